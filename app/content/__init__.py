@@ -1,0 +1,1 @@
+"""Bytes in, Markdown out. Nothing here does I/O."""
