@@ -1,0 +1,48 @@
+"""The sets of real pages that the benchmarks and the training read: one JSON object a line, compressed with xz."""
+
+import importlib.util
+import json
+import lzma
+from collections.abc import Iterator
+from dataclasses import dataclass
+from pathlib import Path
+from types import ModuleType
+
+from app.content.document import Source
+
+PAGE_SETS = ("wcxb-dev", "chinese", "multilingual")
+
+
+@dataclass(frozen=True, slots=True)
+class Page:
+    id: str
+    url: str
+    type: str
+    lang: str
+    html: str
+    text: str
+    """The reference: the page's main text."""
+    page_set: str
+
+    def source(self) -> Source:
+        # The pages were saved as text, so their own <meta charset> no longer describes the bytes.
+        return Source(self.html.encode(errors="replace"), self.url, "text/html; charset=utf-8")
+
+
+def load_pages(data: Path, *page_sets: str) -> Iterator[Page]:
+    """The pages of the named sets, or of all, from the data folder (the one that holds `pages/`)."""
+    for page_set in page_sets or PAGE_SETS:
+        with lzma.open(data / "pages" / f"{page_set}.jsonl.xz", "rt", encoding="utf-8") as lines:
+            for row in map(json.loads, lines):
+                fields = (row[name] or "" for name in ("id", "url", "type", "lang", "html", "text"))
+                yield Page(*map(str, fields), page_set=page_set)
+
+
+def load_scorer(data: Path) -> ModuleType:
+    """The scorer that comes with the pages: `f1(markdown, reference)`, `tokens(text)`, `strip_markdown(markdown)`."""
+    spec = importlib.util.spec_from_file_location("score", data / "pages" / "score.py")
+    if spec is None or spec.loader is None:
+        raise FileNotFoundError(data / "pages" / "score.py")
+    scorer = importlib.util.module_from_spec(spec)
+    spec.loader.exec_module(scorer)
+    return scorer
