@@ -1,0 +1,93 @@
+"""An answer whose body is still to be read."""
+
+from collections.abc import AsyncIterator
+from dataclasses import dataclass
+
+import httpx
+
+from app.errors import ToolError
+from app.net import compression
+from app.net.faults import NETWORK_FAULTS, explain
+from app.net.policy import AddressPolicy
+from app.settings import MEGABYTE
+
+
+@dataclass(frozen=True, slots=True)
+class SizeLimit:
+    size: int
+    setting: str
+    advice: str = "Use another source."
+
+    def check(self, size: int) -> None:
+        if size > self.size:
+            message = f"The body is larger than the limit of {self.size / MEGABYTE:g} MB ({self.setting})."
+            raise ToolError("too_large", f"{message} {self.advice}")
+
+
+def page_limit(size: int) -> SizeLimit:
+    return SizeLimit(size, "WEBTOOLS_MAX_PAGE_MB", "FileDownload can save it.")
+
+
+class Response:
+    def __init__(self, response: httpx.Response, next_policy: AddressPolicy) -> None:
+        self._response = response
+        self.status = response.status_code
+        self.headers = response.headers
+        self.url = response.request.url
+        self.next_policy = next_policy
+        """The policy for wherever this answer leads."""
+
+    @property
+    def reason(self) -> str:
+        sent: bytes = self._response.extensions.get("reason_phrase", b"")
+        return sent.decode() if sent and sent.isascii() else httpx.codes.get_reason_phrase(self.status)
+
+    @property
+    def content_type(self) -> str:
+        return (self.raw_header("content-type") or b"").decode("latin-1")
+
+    @property
+    def codings(self) -> list[str]:
+        return compression.layers(self.headers.get("content-encoding", ""))
+
+    @property
+    def declared_length(self) -> int | None:
+        length: str = self.headers.get("content-length", "")
+        return int(length) if length.isdecimal() and self._response.request.method != "HEAD" else None
+
+    def raw_header(self, name: str) -> bytes | None:
+        return next((value for key, value in self.headers.raw if key.lower() == name.encode()), None)
+
+    def chunks(self, limit: SizeLimit, *, decode: bool = True) -> AsyncIterator[bytes]:
+        chunks = _limited(self._raw_chunks(), limit)
+        for coding in self.codings if decode else ():
+            chunks = _limited(compression.decompress(chunks, coding), limit)
+        return chunks
+
+    async def read(self, limit: SizeLimit) -> bytes:
+        limit.check(self.declared_length or 0)
+        return b"".join([chunk async for chunk in self.chunks(limit)])
+
+    async def _raw_chunks(self) -> AsyncIterator[bytes]:
+        try:
+            async for chunk in self._response.aiter_raw():
+                yield chunk
+        except NETWORK_FAULTS as fault:
+            raise explain(fault, self.url.host) from None
+
+
+async def _limited(chunks: AsyncIterator[bytes], limit: SizeLimit) -> AsyncIterator[bytes]:
+    size = 0
+    async for chunk in chunks:
+        size += len(chunk)
+        limit.check(size)
+        yield chunk
+
+
+async def take(chunks: AsyncIterator[bytes], size: int) -> bytes:
+    """The next chunks, joined: at least `size` bytes of them, unless the body ends first."""
+    taken = []
+    while size > 0 and (chunk := await anext(chunks, None)) is not None:
+        taken.append(chunk)
+        size -= len(chunk)
+    return b"".join(taken)

@@ -1,0 +1,1 @@
+"""One module per tool: its steps, and nothing of how it is served."""

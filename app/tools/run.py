@@ -1,0 +1,46 @@
+"""Runs a tool by name, within the limits that all tools share. Every interface comes through here."""
+
+import asyncio
+from collections.abc import Awaitable, Callable
+from typing import Any
+
+from app.errors import ToolError
+from app.models.base import Failure, Reply
+from app.models.catalog import TOOLS
+from app.tools.file_download import file_download
+from app.tools.http_request import http_request
+from app.tools.image_search import image_search
+from app.tools.services import Call
+from app.tools.web_fetch import web_fetch
+from app.tools.web_search import web_search
+
+_FUNCTIONS: dict[str, Callable[[Any, Call], Awaitable[Reply]]] = {
+    "WebSearch": web_search,
+    "WebFetch": web_fetch,
+    "HttpRequest": http_request,
+    "ImageSearch": image_search,
+    "FileDownload": file_download,
+}
+_WITH_DEADLINE = ("WebSearch", "WebFetch", "ImageSearch")
+# These tools keep the deadline themselves, to report what they have by then. This is only the backstop.
+_GRACE_SECONDS = 0.5
+
+
+async def run_tool(name: str, given: object, call: Call) -> Reply:
+    """`given` is the arguments as they arrived. Failures are returned, not raised; cancelling stops the work."""
+    settings, in_flight = call.services.settings, call.services.calls_in_flight
+    in_flight[name] += 1
+    try:
+        arguments = TOOLS[name].arguments.parse(given)
+        if in_flight[name] > settings.max_calls:
+            raise ToolError(
+                "busy", f"{settings.max_calls} {name} calls are running (WEBTOOLS_MAX_CALLS). Try again soon."
+            )
+        async with asyncio.timeout(settings.deadline_seconds + _GRACE_SECONDS if name in _WITH_DEADLINE else None):
+            return await _FUNCTIONS[name](arguments, call)
+    except ToolError as error:
+        return Failure.of(error)
+    except TimeoutError:
+        return Failure.of(ToolError("timeout", f"{name} had no answer in {settings.deadline_seconds:g} s. Try again."))
+    finally:
+        in_flight[name] -= 1

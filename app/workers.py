@@ -1,0 +1,178 @@
+"""Processes for conversions, which hold the GIL and can crash or spin: here they can be killed."""
+
+import asyncio
+import gc
+import multiprocessing
+import os
+import pickle
+import signal
+import socket
+import sys
+import traceback
+from collections.abc import Sequence
+from contextlib import AsyncExitStack, suppress
+from multiprocessing.process import BaseProcess
+from pkgutil import resolve_name
+from typing import Any
+
+from app.errors import ToolError
+from app.settings import MEGABYTE
+
+_LENGTH_BYTES = 8
+_QUICK_SECONDS = 0.04
+_HEAVY_BYTES = 2 * MEGABYTE
+_JOBS_PER_WORKER = 2000
+
+
+def usable_cores() -> int:
+    return len(os.sched_getaffinity(0)) if sys.platform == "linux" else os.cpu_count() or 1
+
+
+class _Worker:
+    def __init__(self, process: BaseProcess, reader: asyncio.StreamReader, writer: asyncio.StreamWriter) -> None:
+        self._process, self._reader, self._writer = process, reader, writer
+        self.jobs = 0
+
+    async def ask(self, job: bytes) -> Any:
+        self.jobs += 1
+        if self._writer.is_closing():
+            raise EOFError
+        self._writer.writelines((len(job).to_bytes(_LENGTH_BYTES), job))
+        length = int.from_bytes(await self._reader.readexactly(_LENGTH_BYTES))
+        return pickle.loads(await self._reader.readexactly(length))
+
+    @property
+    def alive(self) -> bool:
+        return not self._reader.at_eof()
+
+    def stop(self) -> None:
+        self._writer.transport.abort()
+        if self._process.is_alive():
+            self._process.kill()
+
+
+class Workers:
+    """A job that turns out slow gives up its place to the next, so that small pages never wait behind large ones."""
+
+    def __init__(self, size: int, memory_mb: int, preload: Sequence[str]) -> None:
+        self._size, self._memory_mb = size, memory_mb
+        # One more than the cores, so that none stands idle while a job is handed over.
+        self._quick = asyncio.Semaphore(size + 1)
+        self._heavy = asyncio.Semaphore(size)
+        self._all = asyncio.Semaphore(4 * size + 2)
+        self._idle: list[_Worker] = []
+        self._starting: set[asyncio.Task[None]] = set()
+        self._closed = False
+        os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+        if sys.platform == "win32":
+            self._context = multiprocessing.get_context("spawn")
+        else:
+            # Workers are forked from a process that has the converters loaded: they start at once and share its memory.
+            self._context = multiprocessing.get_context("forkserver")
+            self._context.set_forkserver_preload([__name__, *preload])
+
+    def warm_up(self) -> asyncio.Task[None]:
+        task = asyncio.create_task(self._add_worker())
+        self._starting.add(task)
+        task.add_done_callback(self._starting.discard)
+        return task
+
+    async def run(self, function: str, *arguments: object) -> Any:
+        """Call `module:name` in a worker; the server itself need not import it. Cancelling kills the worker."""
+        job = pickle.dumps((function, arguments), pickle.HIGHEST_PROTOCOL)
+        # A second try tells a worker that something else killed from input that kills workers.
+        for _ in range(2):
+            with suppress(EOFError, ConnectionError):
+                result = await self._run(job)
+                if isinstance(result, ToolError):
+                    raise result
+                return result
+        raise ToolError("conversion_failed", "Converting this content crashed. FileDownload can save it as it is.")
+
+    async def aclose(self) -> None:
+        self._closed = True
+        await asyncio.gather(*self._starting)
+        while self._idle:
+            self._idle.pop().stop()
+
+    async def _run(self, job: bytes) -> Any:
+        heavy = len(job) > _HEAVY_BYTES
+        async with AsyncExitStack() as place:
+            await place.enter_async_context(self._heavy if heavy else self._quick)
+            async with self._all:
+                worker = await self._take_worker()
+                answer = asyncio.ensure_future(worker.ask(job))
+                try:
+                    if not heavy and not (await asyncio.wait([answer], timeout=_QUICK_SECONDS))[0]:
+                        await place.aclose()
+                    result = await answer
+                except BaseException:
+                    answer.cancel()
+                    worker.stop()
+                    raise
+                # Only ending a process gives back the memory that a large job took.
+                self._put_back(worker, retire=heavy or worker.jobs >= _JOBS_PER_WORKER)
+                return result
+
+    async def _take_worker(self) -> _Worker:
+        while True:
+            while not self._idle:
+                await asyncio.shield(self.warm_up())
+            worker = self._idle.pop()
+            if worker.alive:
+                return worker
+            worker.stop()
+
+    def _put_back(self, worker: _Worker, *, retire: bool = False) -> None:
+        if retire or self._closed:
+            worker.stop()
+            return
+        self._idle.append(worker)
+        if len(self._idle) > self._size + 1:
+            self._idle.pop(0).stop()
+
+    async def _add_worker(self) -> None:
+        ours, theirs = socket.socketpair()
+        with theirs:
+            process = self._context.Process(target=_serve, args=(theirs, self._memory_mb), daemon=True)
+            await asyncio.to_thread(process.start)
+        self._put_back(_Worker(process, *await asyncio.open_connection(sock=ours, limit=MEGABYTE)))
+
+
+def _serve(connection: socket.socket, memory_mb: int) -> None:
+    _confine(memory_mb)
+    gc.freeze()
+    with suppress(ConnectionError), connection, connection.makefile("rb") as incoming:
+        while length := int.from_bytes(incoming.read(_LENGTH_BYTES)):
+            answer = pickle.dumps(_call(*pickle.loads(incoming.read(length))), pickle.HIGHEST_PROTOCOL)
+            connection.sendall(len(answer).to_bytes(_LENGTH_BYTES) + answer)
+
+
+def _call(function: str, arguments: tuple[object, ...]) -> object:
+    try:
+        return resolve_name(function)(*arguments)
+    except ToolError as error:
+        return error
+    except MemoryError:
+        message = "Converting this content needs more memory than WEBTOOLS_WORKER_MEMORY_MB. FileDownload can save it."
+        return ToolError("too_large", message)
+    except Exception as fault:  # noqa: BLE001 - parsers of strangers' bytes can raise anything
+        # Only the stack is logged: the exception's text could quote the content.
+        traceback.print_tb(fault.__traceback__)
+        message = f"This content could not be converted ({type(fault).__name__}). FileDownload can save it as it is."
+        return ToolError("conversion_failed", message)
+
+
+def _confine(memory_mb: int) -> None:
+    # Ctrl-C reaches the whole process group, and the server still has calls to finish.
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
+    parent = multiprocessing.parent_process()
+    if sys.platform == "linux" and parent:
+        import fcntl
+        import resource
+
+        with suppress(ValueError):  # The service itself runs under a lower limit.
+            resource.setrlimit(resource.RLIMIT_DATA, (memory_mb * MEGABYTE, memory_mb * MEGABYTE))
+        # When the server dies its end of this pipe closes, and SIGIO ends us even in the middle of native code.
+        fcntl.fcntl(parent.sentinel, fcntl.F_SETOWN, os.getpid())
+        fcntl.fcntl(parent.sentinel, fcntl.F_SETFL, os.O_ASYNC)

@@ -1,0 +1,70 @@
+import os
+from contextlib import AsyncExitStack, asynccontextmanager
+from pathlib import Path
+
+import httpx
+import pytest
+
+from tests.servers import Site, serving
+
+
+@pytest.fixture(scope="session", autouse=True)
+def plain_environment():
+    """A developer's own settings and proxies must not send tests anywhere."""
+    with pytest.MonkeyPatch.context() as patch:
+        for name in list(os.environ):
+            ours = name.startswith("WEBTOOLS_") and not name.startswith("WEBTOOLS_BROWSER_")
+            if ours or name.lower().endswith("_proxy"):
+                patch.delenv(name)
+        yield
+
+
+@pytest.fixture(scope="session")
+def shared_data():
+    folder = Path(__file__).resolve().parents[2] / "shared" / "data"
+    if not folder.is_dir():
+        pytest.skip("the corpus of real pages is not beside this checkout")
+    return folder
+
+
+@pytest.fixture
+async def start_site():
+    async with AsyncExitStack() as stack:
+
+        async def start(*arguments, **options):
+            site = await Site(*arguments, **options).start()
+            stack.push_async_callback(site.stop)
+            return site
+
+        yield start
+
+
+@pytest.fixture
+async def site(start_site):
+    return await start_site()
+
+
+@asynccontextmanager
+async def running_service(folder, network_options=None, **overrides):
+    from app.main import create_app
+    from tests.harness import Service, loopback_network, loopback_settings
+
+    settings = loopback_settings(folder, **overrides)
+    app = create_app(settings, network=loopback_network(settings, **network_options or {}))
+    limits = httpx.Limits(max_connections=None)
+    async with serving(app) as url, httpx.AsyncClient(base_url=url, timeout=60, limits=limits) as client:
+        yield Service(url, settings, app, client)
+
+
+@pytest.fixture(scope="session")
+async def service(tmp_path_factory, plain_environment):
+    """One service on default settings, but for 127.0.0.1 being allowed."""
+    async with running_service(tmp_path_factory.mktemp("service")) as running:
+        yield running
+
+
+@pytest.fixture
+async def start_service(tmp_path):
+    """Starts a service with other settings: `await start_service(max_page_mb=1)`."""
+    async with AsyncExitStack() as stack:
+        yield lambda **overrides: stack.enter_async_context(running_service(tmp_path, **overrides))
