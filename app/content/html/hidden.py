@@ -1,0 +1,173 @@
+"""Tell text that is hidden from readers from content that is only folded away or waits for a script."""
+
+import re
+from functools import cached_property
+
+from turbohtml import Document, Element
+
+from app.content.html.styles import Hiding, colour, hidden_by_sheet, hiding_of, own_sheet
+from app.content.html.text import names, previous_element, size
+
+_SCREEN_READER_CLASSES = frozenset(
+    ("sr-only", "visually-hidden", "visuallyhidden", "screen-reader-text", "screen-reader-only", "show-for-sr")
+)
+_HIDING_CLASSES = frozenset(("hidden", "d-none", "is-hidden"))
+_CLASS_CANDIDATES = ", ".join(f".{name}" for name in _SCREEN_READER_CLASSES | _HIDING_CLASSES)
+_SHOWN_ON_SOME_SCREEN = re.compile(r":!?(?:block|flex|grid|inline|table|contents|not-sr-only)|\bd-\w+-(?!none)[a-z]")
+
+_OVERLAY = re.compile(r"modal|dialog|pop-?up|cookie|consent|tooltip|toast|lightbox|overlay")
+_FOLD = re.compile(
+    r"(?<![a-z])(?:tabs?|panes?|panels?|more|steps?)(?![a-z])|tab(?:bed|con|pan|item|box|body)|accordi|collaps|(?<!scaf)fold"
+    r"|expand|spoiler|faq|answer|toggle|slide|carousel|swiper|read-?more|show-?more|full[-_]?(?:text|content|desc)"
+    r"|transcript|disclosure"
+)
+_ANIMATED = re.compile(r"fade|anim|reveal|appear|\bwow\b|\baos|transition|motion|scroll")
+_CONTENT = re.compile(r"content|article|post|entry|story|main|body|page|wrap|container|\bapp\b|\broot\b")
+_PANEL = (
+    "[role=tabpanel], [hidden=until-found], [aria-labelledby], [data-state=closed], [data-state=inactive], [x-show],"
+    "[x-cloak], [v-cloak], [ng-cloak], [data-tab], [data-tab-content], [data-panel], dd, details > *"
+)
+_ANIMATION = "[data-aos], [data-w-id], [data-animate], [data-sal], [style*=transform], [style*=transition]"
+_TOGGLE = "[aria-expanded], [onclick], [data-toggle], [data-bs-toggle], button, summary"
+_MENU = "nav, header, menu, [role=navigation], [role=menu], [role=menubar], li ul"
+_POINTERS = ("aria-controls", "data-target", "data-bs-target", "data-tab", "href", "onclick")
+_PARAGRAPH = 200
+
+
+def remove_hidden(document: Document, scripts: list[Element], sheet: str, *, rendered: bool, keep_menus: bool) -> None:
+    judge = _Judge(document, scripts, sheet, rendered)
+    hidden = [
+        element
+        for element, hiding in judge.candidates().items()
+        if not (keep_menus and element.closest(_MENU) and element.select_one("a"))
+        and not judge.is_content(element, hiding)
+    ]
+    for element in hidden:
+        element.extract()
+
+
+class _Judge:
+    def __init__(self, document: Document, scripts: list[Element], sheet: str, rendered: bool) -> None:
+        self._document = document
+        self._scripts = scripts
+        self._sheet = sheet
+        self._rendered = rendered
+
+    def candidates(self) -> dict[Element, Hiding]:
+        document = self._document
+        found = {} if self._rendered else hidden_by_sheet(document, self._sheet)
+        for element in document.select("[hidden], [data-wt-hidden], dialog:not([open])"):
+            found[element] = Hiding.COLLAPSED
+        for element in document.select(_CLASS_CANDIDATES):
+            classes = element.attr("class") or ""
+            if _SHOWN_ON_SOME_SCREEN.search(classes):
+                found.pop(element, None)
+            elif not _SCREEN_READER_CLASSES.isdisjoint(classes.split()):
+                found[element] = Hiding.OUT_OF_SIGHT
+            elif not self._rendered:
+                found[element] = Hiding.COLLAPSED
+        for element in document.select("[style]"):
+            style = element.attr("style") or ""
+            if hiding := hiding_of(style):
+                found[element] = hiding
+            elif _may_be_camouflaged(style) and self._is_camouflaged(element, style):
+                found[element] = Hiding.OUT_OF_SIGHT
+        return found
+
+    def is_content(self, element: Element, hiding: Hiding) -> bool:
+        if element.tag in ("html", "body"):
+            return True
+        if element.tag == "img":
+            # A lazy image is transparent until it has loaded.
+            return hiding is not Hiding.COLLAPSED
+        if hiding is Hiding.OUT_OF_SIGHT:
+            return element.tag == "h1" or element.select_one("img") is not None and not element.text.strip()
+        if hiding is Hiding.TINY_FONT:
+            return element.select_one("[class], [style*=font-size], img, li") is not None
+        text = element.text
+        name = names(element)
+        if not text.strip() or _OVERLAY.search(name) or element.matches("dialog, [role$=dialog], [role=tooltip]"):
+            return False
+        if hiding is Hiding.TRANSPARENT or self._rendered:
+            animated = _ANIMATED.search(name) or element.matches(_ANIMATION)
+            if animated and "none" not in (element.attr("style") or "").replace("transform: none", ""):
+                return True
+        return self._is_folded(element, name) or (not self._rendered and self._awaits_script(element, name, hiding))
+
+    def _is_folded(self, element: Element, name: str) -> bool:
+        if element.closest("nav, [role=navigation], [role=menu], [role=listbox]"):
+            return False
+        if element.matches(_PANEL) or _FOLD.search(name) or element.attr("id") in self._controlled_ids:
+            return True
+        parent = element.parent
+        if isinstance(parent, Element) and element.tag != "span" and _FOLD.search(names(parent)):
+            return True
+        before = previous_element(element)
+        if before is None:
+            return False
+        return before.matches(_TOGGLE) or (len(before.text) < _PARAGRAPH and bool(before.select_one("[aria-expanded]")))
+
+    def _awaits_script(self, element: Element, name: str, hiding: Hiding) -> bool:
+        if not self._scripts:
+            return False
+        amount = size(element.text)
+        if element.tag == "main" or (amount > _PARAGRAPH and element.select_one("h1, main")):
+            return True
+        if _CONTENT.search(name) or element.tag == "article":
+            if hiding is Hiding.TRANSPARENT and element.select_one("p, section"):
+                return True
+            if amount > self._page_size / 2:
+                return True
+        return element.attr("id") in self._shown_ids
+
+    def _is_camouflaged(self, element: Element, style: str) -> bool:
+        """Whether the text is in the colour of what lies behind it."""
+        ink = colour(style, "color")
+        if ink is None or ink in ("inherit", "initial", "unset") or element.select_one("[style*=color], [class]"):
+            return False
+        for box in (element, *element.ancestors):
+            if not isinstance(box, Element):
+                break
+            paper = colour(box.attr("style") or "", "background-image", "background-color", "background")
+            if paper or box.attr("bgcolor") or box.attr("background"):
+                return paper == ink
+            if not self._is_unstyled:
+                return False
+        return ink == "white"
+
+    @cached_property
+    def _is_unstyled(self) -> bool:
+        return (
+            not self._rendered
+            and "background" not in self._sheet
+            and not self._document.select_one("link[rel~=stylesheet]")
+        )
+
+    @cached_property
+    def _page_size(self) -> int:
+        return size(self._document.text)
+
+    @cached_property
+    def _controlled_ids(self) -> set[str]:
+        """The ids that a tab, a toggle or a link within the page points at."""
+        controls = self._document.select(
+            "[aria-controls], [data-target], [data-bs-target], [data-tab], [onclick], a[href^='#']"
+        )
+        pointers = " ".join(control.attr(pointer) or "" for control in controls for pointer in _POINTERS)
+        return set(re.findall(r"[\w:-]+", pointers))
+
+    @cached_property
+    def _shown_ids(self) -> set[str]:
+        """The ids of elements that an inline script picks out and shows."""
+        code = "\n".join(text for script in self._scripts if len(text := script.text) < 20_000)
+        return set(_SHOWN_BY_SCRIPT.findall(code))
+
+
+_SHOWN_BY_SCRIPT = re.compile(
+    r"""\(["']#?([\w-]+)["']\)[^{}]{0,60}?\.(?:show\(|fadeIn\(|hidden\s*=\s*(?:false|!1)|removeAttribute\(|classList\.remove\("""
+    r"""|style\.(?:display|visibility|opacity)\s*=\s*(?!\s|["']none|["']hidden|["']?0))"""
+)
+
+
+def _may_be_camouflaged(style: str) -> bool:
+    return "color" in style and ("background" in style or "fff" in style.lower() or "white" in style or "255" in style)

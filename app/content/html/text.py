@@ -1,0 +1,33 @@
+"""Measures of text that the other modules share."""
+
+from turbohtml import Element, Node
+
+HEADINGS = "h1, h2, h3, h4, h5, h6"
+
+
+def size(text: str) -> int:
+    """How much a text says: its UTF-8 bytes without white space, so that a Chinese character counts as three letters."""
+    return len(text.encode(errors="replace").translate(None, b" \t\r\n\f"))
+
+
+def one_line(text: str) -> str:
+    return " ".join(text.split())
+
+
+def names(element: Element) -> str:
+    """What the page's author calls an element."""
+    return f"{element.attr('class') or ''} {element.attr('id') or ''}".lower()
+
+
+def is_within(node: Node, root: Node) -> bool:
+    return root in node.ancestors
+
+
+def outermost(elements: list[Element]) -> list[Element]:
+    """Those that lie in none of the others."""
+    found = set(elements)
+    return [element for element in elements if found.isdisjoint(element.ancestors)]
+
+
+def previous_element(node: Node) -> Element | None:
+    return next((sibling for sibling in node.previous_siblings if isinstance(sibling, Element)), None)
