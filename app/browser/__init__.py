@@ -1,0 +1,6 @@
+"""The one owner of Chromium. Playwright is imported when the browser first starts."""
+
+from app.browser.browser import Browser
+from app.browser.rendered import NotAPage, Rendered
+
+__all__ = ["Browser", "NotAPage", "Rendered"]

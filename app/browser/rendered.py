@@ -1,0 +1,21 @@
+"""What a render gives back."""
+
+from dataclasses import dataclass
+
+
+@dataclass(frozen=True, slots=True)
+class Rendered:
+    html: bytes
+    """UTF-8, with frames and shadow roots flattened and `data-wt-hidden` on what a reader cannot see."""
+    url: str
+    status: int
+    screenshot: bytes | None = None
+    note: str | None = None
+
+
+class NotAPage(Exception):
+    """The navigation led to a file, which is for the HTTP client to fetch."""
+
+    def __init__(self, url: str) -> None:
+        super().__init__(url)
+        self.url = url
