@@ -9,15 +9,17 @@ import signal
 import socket
 import sys
 import traceback
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from contextlib import AsyncExitStack, suppress
 from multiprocessing.process import BaseProcess
 from pkgutil import resolve_name
-from typing import Any
+from typing import Any, TypeVar
 
 from app.errors import ToolError
 from app.settings import MEGABYTE
 
+T = TypeVar("T")
+_INLINE_CHARACTERS = 100_000
 _LENGTH_BYTES = 8
 _QUICK_SECONDS = 0.04
 _HEAVY_BYTES = 2 * MEGABYTE
@@ -88,6 +90,13 @@ class Workers:
                     raise result
                 return result
         raise ToolError("conversion_failed", "Converting this content crashed. FileDownload can save it as it is.")
+
+    async def scan(self, function: Callable[[str], T], text: str) -> T:
+        """Apply a linear pass to text: here if the text is short, else in a worker."""
+        if len(text) < _INLINE_CHARACTERS:
+            return function(text)
+        result: T = await self.run(f"{function.__module__}:{function.__name__}", text)
+        return result
 
     async def aclose(self) -> None:
         self._closed = True

@@ -2,7 +2,7 @@
 
 import logging
 from base64 import b64encode
-from collections.abc import AsyncIterator, Mapping
+from collections.abc import AsyncIterator, Awaitable, Callable, Mapping
 from contextlib import asynccontextmanager
 
 import httpx
@@ -76,6 +76,7 @@ class Network:
         follow_redirects: bool = True,
         cookies: httpx.Cookies | None = None,
         policy: AddressPolicy | None = None,
+        before_hop: Callable[[httpx.URL, AddressPolicy], Awaitable[None]] | None = None,
     ) -> AsyncIterator[Response]:
         """Send a request. Only connecting has a time limit here: the caller bounds the whole exchange."""
         target = parse_url(url) if isinstance(url, str) else url
@@ -86,6 +87,8 @@ class Network:
                 secret = b64encode(f"{target.username}:{target.password}".encode()).decode()
                 given.setdefault("authorization", f"Basic {secret}")
                 target = target.copy_with(userinfo=b"")
+            if before_hop:
+                await before_hop(target, policy)
             encoded = httpx.Headers(_DEFAULT_HEADERS | given, encoding="utf-8")
             request = httpx.Request(method, target, headers=encoded, content=body)
             if cookies:

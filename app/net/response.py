@@ -55,6 +55,20 @@ class Response:
         length: str = self.headers.get("content-length", "")
         return int(length) if length.isdecimal() and self._response.request.method != "HEAD" else None
 
+    @property
+    def etag(self) -> str | None:
+        return self._echoable("etag")
+
+    @property
+    def last_modified(self) -> str | None:
+        """Left out if it is this very second, within which the resource could change again unnoticed."""
+        modified = self._echoable("last-modified")
+        return modified if modified != self.headers.get("date") else None
+
+    def _echoable(self, name: str) -> str | None:
+        value: str = self.headers.get(name, "")
+        return value if value and value.isascii() and value.isprintable() else None
+
     def raw_header(self, name: str) -> bytes | None:
         return next((value for key, value in self.headers.raw if key.lower() == name.encode()), None)
 

@@ -1,0 +1,109 @@
+"""What to call a download, and whether its content is what that name promises."""
+
+from app.content import sniff
+from app.errors import ToolError
+from app.files.names import name_from_disposition, name_from_path, safe_name, split_extension
+from app.models.download import FileDownloadArguments
+from app.net.response import Response
+from app.net.urls import parse_url
+
+# Extensions in one group share a signature, so the content cannot tell them apart.
+_BINARY_GROUPS = [
+    set(group.split())
+    for group in (
+        "zip docx docm dotx xlsx xlsm xltx pptx ppsx odt ods odp epub jar war apk aab ipa whl nupkg vsix xpi kmz ofd npz",
+        "doc xls ppt msi wps et dps",
+        "jpg jpeg jfif",
+        "png apng",
+        "tif tiff dng cr2 nef",
+        "mp4 m4a m4v m4b mov 3gp heic heif avif",
+        "mkv webm",
+        "ogg oga ogv opus",
+        "mp3 aac",
+        "gz tgz",
+        "exe dll",
+        "sqlite sqlite3 db",
+        "ttf otf ttc",
+        "deb ar",
+        *("pdf", "gif", "webp", "bmp", "ico", "psd", "wav", "flac", "avi", "flv", "wmv", "wma", "mpg", "mpeg", "amr"),
+        *("rar", "7z", "tar", "bz2", "xz", "zst", "lz4", "rpm", "wasm", "woff", "woff2"),
+    )
+]
+_BINARY = set(
+    [
+        "bin",
+        "iso",
+        "img",
+        "dmg",
+        "pkg",
+        "appimage",
+        "parquet",
+        "safetensors",
+        "gguf",
+        "onnx",
+        "pt",
+        "pth",
+        "ckpt",
+        "h5",
+        "npy",
+        "pkl",
+        "torrent",
+        "mobi",
+        "caj",
+        "dwg",
+    ]
+)
+_BINARY |= set().union(*_BINARY_GROUPS)
+_TEXT = {"txt", "csv", "tsv", "json", "jsonl", "xml", "svg", "md", "yaml", "yml", "html", "htm"}
+_SERVER_SCRIPTS = {"php", "asp", "aspx", "ashx", "jsp", "do", "action", "cgi", "cfm"}
+
+
+def _suffix(name: str) -> str:
+    return split_extension(name)[1].rpartition(".")[2].lower()
+
+
+def _suggested_name(response: Response) -> str:
+    return name_from_disposition(response.raw_header("content-disposition") or b"") or name_from_path(
+        response.url.raw_path
+    )
+
+
+def choose_name(arguments: FileDownloadArguments, response: Response, kind: str) -> str:
+    if name := safe_name(arguments.filename or ""):
+        return name
+    name = _suggested_name(response) or "download"
+    extension = sniff.extension(kind)
+    if extension and _suffix(name) in _SERVER_SCRIPTS and kind != sniff.PLAIN:
+        name = split_extension(name)[0]
+    # "Report.Final" has no extension either, which shows when the content is plainly something else.
+    unnamed = not _suffix(name) or (kind == sniff.PDF and _suffix(name) not in _BINARY | _TEXT | {"ai"})
+    return safe_name(name + extension) if extension and unnamed else name
+
+
+def is_gzip_file(arguments: FileDownloadArguments, response: Response) -> bool:
+    """Servers often label a .gz file as gzip-encoded. Decoding it would save something else under that name."""
+    name = safe_name(arguments.filename or "") or _suggested_name(response)
+    return _suffix(name) in ("gz", "tgz", "svgz") and response.codings in (["gzip"], ["x-gzip"])
+
+
+def refuse_page_in_disguise(arguments: FileDownloadArguments, name: str) -> None:
+    """For HTML content. A link to a file that ends at a page is the usual sign of a login or an expired link."""
+    names = [name] if arguments.filename else [name, name_from_path(parse_url(arguments.url).raw_path)]
+    if promised := next((candidate for candidate in names if _suffix(candidate) in _BINARY), None):
+        message = f"The server sent a web page, not the file {promised}, so nothing was saved. Read the page with "
+        raise ToolError(
+            "unsupported_type", message + "WebFetch to find the real link, or save it under a .html filename."
+        )
+
+
+def mismatch(name: str, kind: str, size: int) -> str | None:
+    if not size:
+        return "The file is empty."
+    suffix, actual = _suffix(name), (sniff.extension(kind) or "").removeprefix(".")
+    if sniff.is_text(kind):
+        structured = actual == "html" or (actual == "json" and suffix in ("csv", "tsv", "xml", "svg"))
+        differs = suffix in _BINARY - {"bin"} or (structured and suffix in _TEXT - {"html", "htm", "md"})
+    else:
+        group = next((group for group in _BINARY_GROUPS if suffix in group), None)
+        differs = suffix in _TEXT or (group is not None and actual in _BINARY and actual not in group)
+    return f"The name ends in .{suffix}, but the content is {kind}." if differs else None

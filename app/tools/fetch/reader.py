@@ -1,0 +1,217 @@
+"""Reads one URL: over plain HTTP where that gives the whole page, in the browser where it does not."""
+
+import asyncio
+from contextlib import suppress
+from dataclasses import dataclass, field
+from functools import partial
+from pathlib import Path
+
+import httpx
+
+from app.browser import NotAPage
+from app.content.document import Document, Source
+from app.errors import ToolError
+from app.files.roots import storage_errors
+from app.models.base import join_notes
+from app.models.fetch import WebFetchArguments
+from app.net.client import too_many_redirects
+from app.net.policy import AddressPolicy
+from app.net.response import Response, page_limit, take
+from app.net.urls import parse_url, redirect_target
+from app.tools.fetch.robots import check_robots
+from app.tools.fetch.snapshots import Page
+from app.tools.services import Call
+from app.tools.statuses import status_error
+
+_HTML = "text/html,application/xhtml+xml,application/xml;q=0.9,*/*;q=0.8"
+_MARKDOWN_FIRST = "text/markdown,text/html;q=0.9,application/xhtml+xml;q=0.9,*/*;q=0.8"
+_MAX_REFRESHES = 5
+_ERROR_PAGE_BYTES = 512 * 1024
+_CONVERSION_SECONDS = 1
+# Static text this long is worth returning whatever the browser then finds.
+_SUBSTANTIAL = 500
+# Failures of the browser itself, which say nothing about the page.
+_BROWSER_FAULTS = ("browser_unavailable", "busy", "timeout", "too_large", "conversion_failed")
+
+
+@dataclass(slots=True)
+class _Static:
+    """What plain HTTP gave."""
+
+    document: Document
+    final_url: httpx.URL
+    next_policy: AddressPolicy
+    validators: dict[str, str] = field(default_factory=dict)
+
+
+class Reader:
+    def __init__(self, arguments: WebFetchArguments, call: Call, deadline: float) -> None:
+        self._arguments, self._call, self._deadline = arguments, call, deadline
+        self._services = call.services
+        self._limit = page_limit(call.services.settings.max_page_bytes)
+
+    async def read(self, url: str, previous: Page | None) -> Page:
+        """`previous` is returned if the origin says that it has not changed."""
+        arguments = self._arguments
+        if path := self._saved_file(url):
+            return await self._read_file(path, url)
+        target = parse_url(url)
+        if arguments.render == "always" or arguments.wait_for or arguments.format == "screenshot":
+            try:
+                return await self._render(target)
+            except NotAPage:
+                self._refuse_screenshot()
+        static = await self._fetch(target, self._services.network.policy, previous)
+        if isinstance(static, Page):
+            return static
+        reason = static.document.render_reason
+        if reason and arguments.render != "never":
+            return await self._render_or_keep(target, static)
+        page = _page(
+            static, reason and f"This may not be the whole page ({reason}): render=auto would run its scripts."
+        )
+        page.validators = {} if reason else static.validators
+        return page
+
+    def _saved_file(self, url: str) -> Path | None:
+        path = self._services.links.path_of(url)
+        if path is None and self._call.public_url and url.startswith(f"{self._call.public_url}/files/"):
+            raise ToolError(
+                "http_status", "This fileUrl has expired, or its file has changed. Download the file again."
+            )
+        return path
+
+    async def _read_file(self, path: Path, url: str) -> Page:
+        self._refuse_screenshot()
+        with storage_errors():
+            self._limit.check(path.stat().st_size)
+            body = await asyncio.to_thread(path.read_bytes)
+        document = await self._convert(body, url)
+        if document.failure:
+            raise document.failure
+        return Page.of(document, url, note=document.render_reason and "A saved page is read without its scripts.")
+
+    def _refuse_screenshot(self) -> None:
+        if self._arguments.format == "screenshot":
+            raise ToolError("unsupported_type", "This is a file, not a web page: read it in another format.")
+
+    async def _fetch(self, target: httpx.URL, policy: AddressPolicy, previous: Page | None = None) -> _Static | Page:
+        arguments, network = self._arguments, self._services.network
+        accept = _MARKDOWN_FIRST if arguments.format == "markdown" and not arguments.selector else _HTML
+        conditions = previous.validators if previous else {}
+        cookies = httpx.Cookies()
+        refreshes = 0
+        while refreshes <= _MAX_REFRESHES:
+            async with network.open(
+                target,
+                headers={"accept": accept, **conditions},
+                cookies=cookies,
+                policy=policy,
+                before_hop=partial(check_robots, self._services),
+            ) as response:
+                if response.status == 304 and previous and conditions:
+                    if str(response.url) == previous.final_url:
+                        return previous
+                    conditions = {}
+                    continue
+                if response.status in (406, 415) and accept != _HTML:
+                    accept = _HTML
+                    continue
+                if response.status >= 300:
+                    return _Static(await self._explain_status(response), response.url, response.next_policy)
+                body = await response.read(self._limit)
+            document = await self._convert(body, str(response.url), response.content_type, response.status)
+            if not document.redirect:
+                return _Static(document, response.url, response.next_policy, _validators(response))
+            target, policy = redirect_target(response.url, document.redirect), response.next_policy
+            conditions = {}
+            refreshes += 1
+            # A page that reloads itself is often waiting for its script to set a cookie.
+            if document.render_reason and arguments.render != "never" and target == response.url:
+                return _Static(document, response.url, response.next_policy)
+        raise too_many_redirects(_MAX_REFRESHES)
+
+    async def _explain_status(self, response: Response) -> Document:
+        failure = status_error(response.status, response.headers)
+        reason = "a browser may not be refused" if response.status == 403 else None
+        with suppress(ToolError):
+            body = await take(response.chunks(self._limit), _ERROR_PAGE_BYTES)
+            page = await self._convert(body, str(response.url), response.content_type, response.status)
+            if page.failure and page.failure.code == "blocked":
+                return page
+        return Document("", "", failure=failure, render_reason=reason)
+
+    async def _render_or_keep(self, url: httpx.URL, static: _Static) -> Page:
+        document = static.document
+        try:
+            page = await self._render(url)
+        except NotAPage as file:
+            # The page's script led to a file, which the browser does not read.
+            fetched = await self._fetch(parse_url(file.url), static.next_policy)
+            return fetched if isinstance(fetched, Page) else _page(fetched, None)
+        except ToolError as error:
+            browser_fault = error.code in _BROWSER_FAULTS
+            if browser_fault and document.failure and document.failure.code in ("blocked", "http_status"):
+                raise document.failure from None
+            if document.failure or not (browser_fault or len(document.content) >= _SUBSTANTIAL):
+                raise
+            return _page(static, f"This is the page without its scripts, and may be incomplete. {error.message}")
+        # A script that crashes can wipe out what the server had already written.
+        wiped = len(document.content) > max(_SUBSTANTIAL, 10 * len(page.content))
+        if wiped and not document.failure and page.final_url == str(static.final_url):
+            return _page(static, "Scripts removed most of this page, so this is its text without them.")
+        return page
+
+    async def _render(self, url: httpx.URL) -> Page:
+        arguments, policy = self._arguments, self._services.network.policy
+        await check_robots(self._services, url, policy)
+        view = await self._services.browser.render(
+            str(url),
+            seconds=self._deadline - _CONVERSION_SECONDS - asyncio.get_running_loop().time(),
+            policy=policy,
+            wait_for=arguments.wait_for,
+            selector=arguments.selector,
+            screenshot=arguments.format == "screenshot",
+        )
+        if self._services.settings.respect_robots:
+            await check_robots(self._services, parse_url(view.url), policy)
+        document = await self._convert(view.html, view.url, "text/html; charset=utf-8", view.status, rendered=True)
+        failure = document.failure
+        if view.status >= 400 and not (failure and failure.code == "blocked"):
+            raise status_error(view.status)
+        # A picture or a canvas has no text, and is still worth a screenshot.
+        if failure and not (view.screenshot and failure.code == "no_content"):
+            raise ToolError(failure.code, join_notes(failure.message, view.note) or "")
+        page = Page.of(document, view.url, rendered=True, note=view.note)
+        if view.screenshot:
+            with storage_errors():
+                publish = self._services.links.publish
+                page.file_url = await asyncio.to_thread(
+                    publish, "screenshot.png", view.screenshot, self._call.public_url
+                )
+            page.content, page.content_type = page.file_url, "image/png"
+        return page
+
+    async def _convert(
+        self, body: bytes, url: str, content_type: str = "", status: int = 200, *, rendered: bool = False
+    ) -> Document:
+        selector, wanted = self._arguments.selector, self._arguments.format
+        source = Source(
+            body, url, content_type, status, rendered, selector, "text" if wanted == "screenshot" else wanted
+        )
+        document: Document = await self._services.workers.run("app.content.convert:convert", source)
+        return document
+
+
+def _page(static: _Static, note: str | None) -> Page:
+    if failure := static.document.failure:
+        raise failure
+    return Page.of(static.document, str(static.final_url), note=note)
+
+
+def _validators(response: Response) -> dict[str, str]:
+    if "no-store" in response.headers.get("cache-control", ""):
+        return {}
+    if response.etag:
+        return {"if-none-match": response.etag}
+    return {"if-modified-since": response.last_modified} if response.last_modified else {}

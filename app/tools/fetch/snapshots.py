@@ -1,0 +1,65 @@
+"""A page as one call read it, kept so that later calls can continue in the same text."""
+
+import hashlib
+
+import msgspec
+
+from app.cache import Cache
+from app.content.document import Document
+from app.models.base import join_notes
+
+
+class Page(msgspec.Struct):
+    final_url: str
+    title: str
+    content: str
+    content_type: str
+    rendered: bool
+    snapshot: str
+    published: str | None = None
+    author: str | None = None
+    note: str | None = None
+    anchors: dict[str, int] = {}
+    validators: dict[str, str] = {}
+    """Request headers that ask the origin whether this is still the page."""
+    file_url: str | None = None
+
+    @classmethod
+    def of(cls, document: Document, url: str, *, rendered: bool = False, note: str | None = None) -> "Page":
+        return cls(
+            final_url=url,
+            title=document.title or "",
+            content=document.content,
+            content_type=document.content_type,
+            rendered=rendered,
+            snapshot=_digest(document.content)[:12],
+            published=document.published,
+            author=document.author,
+            note=join_notes(document.note, note),
+            anchors=document.anchors,
+        )
+
+
+class Snapshots:
+    """The versions of one URL under one selector and format."""
+
+    def __init__(self, cache: Cache, url: str, selector: str | None, text_format: str) -> None:
+        self._cache = cache
+        self._key = f"page:{_digest(repr((url, selector, text_format)))}"
+
+    async def find(self, snapshot: str | None = None) -> Page | None:
+        """The named version, or else the latest."""
+        snapshot = snapshot or (await self._cache.get(self._key) or b"").decode()
+        stored = await self._cache.get(f"{self._key}:{snapshot}") if snapshot else None
+        try:
+            return msgspec.msgpack.decode(stored, type=Page) if stored else None
+        except msgspec.DecodeError:
+            return None  # A replica of another release wrote it.
+
+    async def keep(self, page: Page, seconds: float) -> None:
+        await self._cache.set(f"{self._key}:{page.snapshot}", msgspec.msgpack.encode(page), seconds)
+        await self._cache.set(self._key, page.snapshot.encode(), seconds)
+
+
+def _digest(text: str) -> str:
+    return hashlib.sha256(text.encode()).hexdigest()
