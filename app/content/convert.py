@@ -1,0 +1,102 @@
+"""From the bytes of any response to a Document. Runs in a worker process."""
+
+import re
+from dataclasses import replace
+from importlib import import_module
+
+from app.content import sniff
+from app.content.document import Document, Source
+from app.content.formats.limits import unreadable
+from app.content.formats.links import list_links
+from app.content.landmarks import PAGE_LEVEL, Title, landmarks
+from app.content.paging import heading_text
+from app.errors import ToolError
+
+# Modules are named, not imported, so that a worker loads only the libraries that its calls need.
+_READERS = {
+    sniff.PDF: "pdf",
+    sniff.DOCX: "word",
+    sniff.PPTX: "powerpoint",
+    sniff.XLSX: "excel",
+    sniff.XLS: "excel",
+    sniff.ODS: "ods",
+    sniff.CSV: "delimited",
+    sniff.TSV: "delimited",
+    sniff.RSS: "feed",
+    sniff.ATOM: "feed",
+    sniff.MARKDOWN: "markdown",
+}
+_UNSUPPORTED = {
+    sniff.DOC: "a Word 97-2003 file (.doc); only .docx can be read",
+    sniff.PPT: "a PowerPoint 97-2003 file (.ppt); only .pptx can be read",
+    sniff.ENCRYPTED_OFFICE: "an Office file that is encrypted with a password",
+}
+
+
+def convert(source: Source) -> Document:
+    """Raises ToolError where anything but HTML cannot be read. A page's failure is in its Document."""
+    kind = sniff.HTML if source.rendered else sniff.media_type(source.body, source.content_type, source.url)
+    if kind == sniff.HTML:
+        from app.content.html.read import read_html
+
+        return read_html(source)
+    if source.status >= 400:
+        raise _status_error(source, kind)
+    document = _read(source, kind)
+    if not document.content or document.content.isspace():
+        raise ToolError("no_content", f"The response ({kind}) holds no text. Try another URL.")
+    if source.format == "links":
+        return list_links(document, source.url)
+    if source.format != "markdown" and document.content_type in _READERS:
+        unmet = f"This is {document.content_type}, not a web page, so it is given as Markdown, not as {source.format}."
+        document = replace(document, note=" ".join(filter(None, [document.note, unmet])))
+    return replace(document, anchors=_anchors(document.content))
+
+
+def _read(source: Source, kind: str) -> Document:
+    if kind not in _READERS and not sniff.is_text(kind):
+        what = _UNSUPPORTED.get(kind, f"a binary file ({kind}, {len(source.body):,} bytes) that has no text to read")
+        raise unreadable("unsupported_type", f"This is {what}.")
+    reader = _READERS.get(kind, "text")
+    if source.selector:
+        if not kind.endswith(("/xml", "+xml")):
+            raise ToolError(
+                "selector_not_found",
+                f"This is {kind}, not a web page, so there is nothing for the selector to match. "
+                "Call again without selector; query finds passages in any document.",
+            )
+        reader = "xml_selection"
+    try:
+        document: Document = import_module(f"app.content.formats.{reader}").read(source, kind)
+    except RecursionError as error:
+        raise unreadable("conversion_failed", "This file's parts are nested too deeply to read.") from error
+    return document
+
+
+def _status_error(source: Source, kind: str) -> ToolError:
+    message = f"The server answered with status {source.status}"
+    if sniff.is_text(kind):
+        from app.content.decoding import decode
+
+        # An API says in its body what was wrong.
+        if said := " ".join(decode(source.body, source.content_type)[:300].split()):
+            message += f": {said}"
+    return ToolError("blocked" if source.status == 429 else "http_status", f"{message}. Try another URL.")
+
+
+def _anchors(content: str) -> dict[str, int]:
+    """Fragments as GitHub and most documentation sites make them, and `page=3` as PDF viewers take it."""
+    anchors: dict[str, int] = {}
+    repeats: dict[str, int] = {}
+    for title in landmarks(content):
+        if not isinstance(title, Title):
+            continue
+        if title.level == PAGE_LEVEL:
+            anchors.setdefault(title.text.lower().replace(" ", "="), title.start)
+            continue
+        name = re.sub(r"[^\w -]", "", heading_text(title).lower()).replace(" ", "-")
+        repeats[name] = repeat = repeats.get(name, -1) + 1
+        anchors[f"{name}-{repeat}" if repeat else name] = title.start
+        if title.text.endswith("}") and "{#" in title.text:
+            anchors[title.text.rpartition("{#")[2][:-1].strip()] = title.start
+    return anchors

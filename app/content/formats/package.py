@@ -1,0 +1,117 @@
+"""The zip of XML parts that Word, PowerPoint and spreadsheet files are, read within limits."""
+
+import io
+import posixpath
+import zipfile
+import zlib
+from collections.abc import Iterator
+from typing import NamedTuple
+from xml.etree.ElementTree import Element, ParseError, fromstring
+
+from app.content.formats.limits import MAX_UNPACKED_BYTES, MAX_XML_TAGS, check_limit, damaged, unreadable
+
+RELATIONSHIP_ID = "{http://schemas.openxmlformats.org/officeDocument/2006/relationships}id"
+COMPATIBILITY = "{http://schemas.openxmlformats.org/markup-compatibility/2006}"
+
+_CHUNK_BYTES = 1 << 20
+_MEDIA_FOLDERS = ("/media/", "/embeddings/", "/fonts/", "Pictures/")
+_ZIP_ERRORS = (zipfile.BadZipFile, zlib.error, EOFError, KeyError, ValueError, NotImplementedError)
+# Entities are declared in a doctype, which these formats forbid.
+_DOCTYPES = tuple("<!DOCTYPE".encode(encoding) for encoding in ("ascii", "utf-16-le", "utf-16-be"))
+_STRICT_FAMILIES = (b"wordprocessingml", b"presentationml", b"drawingml", b"officeDocument")
+
+
+class Relationship(NamedTuple):
+    kind: str
+    target: str
+    """The name of a part, or an outside URL."""
+
+
+class Package:
+    def __init__(self, body: bytes, description: str) -> None:
+        self._description = description
+        self._tags = 0
+        try:
+            self._zip = zipfile.ZipFile(io.BytesIO(body))
+        except _ZIP_ERRORS as error:
+            raise damaged(description) from error
+        parts = [part for part in self._zip.infolist() if not any(name in part.filename for name in _MEDIA_FOLDERS)]
+        if any(part.flag_bits & 1 for part in parts):
+            raise unreadable("unsupported_type", f"This {description} is encrypted with a password.")
+        # zipfile bounds its output for these two methods only, and they are the two that the formats allow.
+        if any(part.compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED) for part in parts):
+            raise damaged(description)
+        check_limit(sum(part.file_size for part in parts), MAX_UNPACKED_BYTES, "bytes once unpacked")
+        self.names = {part.filename for part in parts}
+
+    def chunks(self, name: str) -> Iterator[bytes]:
+        """A part's bytes. One that is longer than it declares fails its checksum here."""
+        if name not in self.names:
+            raise damaged(self._description)
+        try:
+            with self._zip.open(name) as part:
+                tail = b""
+                while chunk := part.read(_CHUNK_BYTES):
+                    if b"!" in (seen := tail + chunk) and any(doctype in seen for doctype in _DOCTYPES):
+                        raise unreadable("conversion_failed", f"This {self._description} declares XML entities.")
+                    tail = chunk[-20:]
+                    yield chunk
+        except _ZIP_ERRORS as error:
+            raise damaged(self._description) from error
+
+    def xml(self, name: str) -> Element:
+        chunks = []
+        for chunk in self.chunks(name):
+            # Attributes cost as much memory as tags do, and each tag has two brackets to an attribute's two quotes.
+            self._tags += max(chunk.count(b"<"), chunk.count(b'="') // 2, len(chunk) // 50)
+            check_limit(self._tags, MAX_XML_TAGS, "XML tags")
+            chunks.append(chunk)
+        try:
+            return fromstring(_transitional(b"".join(chunks)))
+        except (ParseError, LookupError, ValueError) as error:
+            raise damaged(self._description) from error
+
+    def relationships(self, name: str) -> dict[str, Relationship]:
+        """What a part refers to, by id. The package's own relationships are those of the empty name."""
+        folder, file = posixpath.split(name)
+        listing = posixpath.join(folder, "_rels", f"{file}.rels")
+        found = {}
+        for entry in self.xml(listing) if listing in self.names else ():
+            target = entry.get("Target", "")
+            if entry.get("TargetMode") != "External":
+                target = posixpath.normpath(posixpath.join("/", folder, target)).lstrip("/")
+            found[entry.get("Id", "")] = Relationship(entry.get("Type", "").rpartition("/")[2], target)
+        return found
+
+    def main_part(self) -> str:
+        if name := target_of(self.relationships(""), "officeDocument"):
+            return name
+        raise damaged(self._description)
+
+    def related_xml(self, relationships: dict[str, Relationship], kind: str) -> Element:
+        """The part of that kind, or an empty element where the file has none."""
+        name = target_of(relationships, kind)
+        return self.xml(name) if name in self.names else Element("")
+
+    def title(self) -> str | None:
+        properties = self.related_xml(self.relationships(""), "core-properties")
+        return (properties.findtext("{*}title") or "").strip() or None
+
+
+def target_of(relationships: dict[str, Relationship], kind: str) -> str:
+    return next((related.target for related in relationships.values() if related.kind == kind), "")
+
+
+def whole_number(text: str | None, default: int) -> int:
+    """An attribute's value, where it is a count."""
+    return int(text) if text and text.isdecimal() and len(text) < 10 else default
+
+
+def _transitional(xml: bytes) -> bytes:
+    """Files saved as "Strict Open XML" have the same elements under other namespaces."""
+    if b"purl.oclc.org/ooxml/" in xml[:4096]:
+        for family in _STRICT_FAMILIES:
+            xml = xml.replace(
+                b'="http://purl.oclc.org/ooxml/%s/' % family, b'="http://schemas.openxmlformats.org/%s/2006/' % family
+            )
+    return xml

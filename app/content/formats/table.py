@@ -1,0 +1,75 @@
+"""Rows of text as a Markdown table."""
+
+from collections.abc import Iterable
+
+from app.content.formats.limits import check_cells, check_characters
+
+Rows = list[list[str]]
+Span = tuple[tuple[int, int], tuple[int, int]]
+"""The first and the last cell of a merged range, each as (row, column)."""
+
+_MAX_TITLE_ROWS = 10
+
+
+def fill_merged(rows: Rows, spans: Iterable[Span]) -> None:
+    """Repeats each merged cell over its range, so that every value stays under its heading."""
+    filled = 0
+    for (top, left), (bottom, right) in spans:
+        if not (0 <= top < len(rows) and 0 <= left < len(rows[top])):
+            continue
+        value = rows[top][left]
+        for row in rows[top : bottom + 1]:
+            width = max(0, min(right + 1, len(row)) - left)
+            row[left : left + width] = [value] * width
+            filled += width + 1
+        check_cells(filled)
+
+
+def markdown_table(rows: Rows) -> str:
+    """Without empty rows and columns. Title rows above the header become lines of text."""
+    rows = [row for row in rows if any(row)]
+    if not rows:
+        return ""
+    width = max(map(len, rows))
+    check_cells(width * len(rows))
+    for row in rows:
+        if len(row) < width:
+            row += [""] * (width - len(row))
+    used = [column for column in range(width) if any(row[column] for row in rows)]
+    if len(used) < width:
+        rows = [[row[column] for column in used] for row in rows]
+    titles = _title_rows(rows)
+    lines = []
+    size = 0
+    for row in rows[titles:]:
+        line = " | ".join(row)
+        if line.count("|") >= len(row) or "\n" in line or "\r" in line:
+            line = " | ".join("<br>".join(cell.strip().replace("|", "\\|").splitlines()) for cell in row)
+        lines.append(f"| {line} |")
+        size += len(line)
+        check_characters(size)
+    lines.insert(1, "|" + " --- |" * len(used))
+    return "\n\n".join([*(row[0] for row in rows[:titles]), "\n".join(lines)])
+
+
+def sheets_markdown(sheets: Iterable[tuple[str, Rows]]) -> str:
+    parts = []
+    size = 0
+    for name, rows in sheets:
+        if table := markdown_table(rows):
+            parts.append(f"## {name}\n\n{table}")
+            size += len(table)
+            check_characters(size)
+    return "\n\n".join(parts)
+
+
+def hidden_sheets_note(names: list[str]) -> str | None:
+    return f"Hidden sheets were left out: {', '.join(names[:20])}." if names else None
+
+
+def _title_rows(rows: Rows) -> int:
+    """How many rows at the top hold one text, in the first column or merged across, above a row that holds more."""
+    for count, row in enumerate(rows[: _MAX_TITLE_ROWS + 1]):
+        if not row[0] or set(row) - {row[0], ""}:
+            return count
+    return 0
