@@ -1,0 +1,1 @@
+"""The tools over HTTP and MCP, and their definitions."""

@@ -1,0 +1,1 @@
+"""The tools' definitions in each client's dialect, all derived from the tools' models."""

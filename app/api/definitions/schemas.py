@@ -1,0 +1,61 @@
+"""JSON Schemas in the subset that every importer reads: inline, one plain type per property, and no nulls."""
+
+from typing import Any
+
+from pydantic import BaseModel
+
+from app.models.base import Failure
+from app.models.catalog import Tool
+
+Schema = dict[str, Any]
+
+_KEPT = ("type", "description", "enum", "default", "minimum", "maximum", "minItems", "maxItems", "required")
+
+
+def arguments_schema(tool: Tool, *, flat: bool = False) -> Schema:
+    """`flat` declares lists and maps as strings, which the tools accept as well."""
+    schema = _schema_of(tool.arguments)
+    if flat:
+        schema["properties"] = {name: _as_text(field) for name, field in schema["properties"].items()}
+    return schema
+
+
+def reply_schema(tool: Tool, *, flat: bool = False) -> Schema:
+    """Success and failure in one object, since importers drop the fields that a schema does not declare."""
+    success = _schema_of(tool.reply)["properties"]
+    fields = {**success, "error": _schema_of(Failure)["properties"]["error"]}
+    fields["ok"] = {"type": "boolean", "description": success["ok"]["description"]}
+    if flat:
+        fields = {name: _as_text(field) if is_map(field) else field for name, field in fields.items()}
+    return {"type": "object", "properties": fields, "required": ["ok"]}
+
+
+def is_map(schema: Schema) -> bool:
+    return "additionalProperties" in schema
+
+
+def _as_text(field: Schema) -> Schema:
+    if field["type"] == "array":
+        return {"type": "string", "description": f"{field['description']} Separate them with spaces."}
+    return {"type": "string", "description": field["description"]} if is_map(field) else field
+
+
+def _schema_of(model: type[BaseModel]) -> Schema:
+    schema = model.model_json_schema()
+    return _plain(schema, schema.get("$defs", {}))
+
+
+def _plain(schema: Schema, definitions: dict[str, Schema]) -> Schema:
+    if "anyOf" in schema:
+        (branch,) = (branch for branch in schema["anyOf"] if branch.get("type") != "null")
+        schema = branch | schema
+    if "$ref" in schema:
+        schema = definitions[schema["$ref"].rpartition("/")[2]] | schema
+    plain = {keyword: schema[keyword] for keyword in _KEPT if schema.get(keyword) is not None}
+    if plain["type"] == "array":
+        plain["items"] = _plain(schema["items"], definitions)
+    if plain["type"] == "object":
+        plain["properties"] = {name: _plain(field, definitions) for name, field in schema.get("properties", {}).items()}
+    if is_map(schema):
+        plain["additionalProperties"] = _plain(schema["additionalProperties"], definitions)
+    return plain

@@ -1,0 +1,58 @@
+"""Replies and refusals as HTTP responses. Every error has the same body."""
+
+from collections.abc import Mapping
+
+from fastapi.exceptions import RequestValidationError
+from starlette.exceptions import HTTPException
+from starlette.requests import Request
+from starlette.responses import JSONResponse, Response
+
+from app.errors import ToolError
+from app.models.base import Failure, Reply
+from app.models.catalog import TOOLS
+
+_STATUS_OF_CALLS_THAT_NEVER_RAN = {
+    "unauthorized": 401,
+    "forbidden": 403,
+    "too_large": 413,
+    "invalid_argument": 422,
+    "busy": 429,
+}
+_HEADERS = {401: {"www-authenticate": "Bearer"}, 429: {"retry-after": "1"}}
+
+
+def reply_response(reply: Reply) -> Response:
+    """A tool that ran answers 200 even when it failed, since several importers drop the body of any other status."""
+    status = 200
+    if isinstance(reply, Failure) and reply.error.code in ("invalid_argument", "busy"):
+        status = _STATUS_OF_CALLS_THAT_NEVER_RAN[reply.error.code]
+    return Response(reply.model_dump_json(exclude_none=True), status, _HEADERS.get(status), "application/json")
+
+
+def refusal_response(error: ToolError) -> Response:
+    status = _STATUS_OF_CALLS_THAT_NEVER_RAN[error.code]
+    return _error_response(status, error.code, error.message, _HEADERS.get(status))
+
+
+async def explain_routing(request: Request, error: HTTPException) -> Response:
+    message = error.detail
+    if error.status_code == 405:
+        message = f"This route takes {(error.headers or {}).get('Allow', 'GET')}, not {request.method}."
+    elif message == "Not Found":
+        message = f"No such route. POST a JSON object to /tools/ followed by one of: {', '.join(TOOLS)}."
+    return _error_response(error.status_code, "invalid_argument", message, error.headers)
+
+
+async def explain_query(request: Request, error: RequestValidationError) -> Response:
+    message = " ".join(f"{problem['loc'][-1]}: {problem['msg']}." for problem in error.errors())
+    return refusal_response(ToolError("invalid_argument", message))
+
+
+async def explain_bug(request: Request, error: Exception) -> Response:
+    request_id = request.state.request_id
+    message = f"A fault in this service stopped the call (request {request_id} in its log). Try another source."
+    return _error_response(500, "internal", message, {"x-request-id": request_id})
+
+
+def _error_response(status: int, code: str, message: str, headers: Mapping[str, str] | None) -> Response:
+    return JSONResponse({"ok": False, "error": {"code": code, "message": message}}, status, headers)

@@ -1,0 +1,75 @@
+"""`POST /tools/<Name>`. The tools validate their own arguments, so that every interface gives the same messages."""
+
+import asyncio
+import json
+from collections.abc import Awaitable, Callable, Coroutine
+
+from fastapi import APIRouter, Request, Response
+from starlette.requests import ClientDisconnect
+
+from app.api.dependencies import CurrentCall
+from app.api.guard import check_size
+from app.api.monitor import Monitor
+from app.api.responses import refusal_response, reply_response
+from app.errors import ToolError
+from app.models.base import Reply
+from app.models.catalog import TOOLS
+from app.settings import Settings
+
+_CLIENT_CLOSED_REQUEST = 499
+
+router = APIRouter()
+
+
+def _endpoint(name: str) -> Callable[..., Awaitable[Response]]:
+    async def call_tool(request: Request, call: CurrentCall) -> Response:
+        monitor: Monitor = request.app.state.monitor
+        request_id = request.state.request_id
+        try:
+            given = await _read_json(request, call.services.settings)
+            work = monitor.run(name, given, call, via="http", request_id=request_id)
+            return reply_response(await _until_hang_up(request, work))
+        except ToolError as refusal:
+            monitor.refused(refusal.code, request_id)
+            return refusal_response(refusal)
+        except ClientDisconnect:
+            return Response(status_code=_CLIENT_CLOSED_REQUEST)
+
+    return call_tool
+
+
+async def _read_json(request: Request, settings: Settings) -> object:
+    """Whatever the Content-Type says: `curl -d` sets a wrong one, and the Origin check is what stops web pages."""
+    body = bytearray()
+    async for chunk in request.stream():
+        body += chunk
+        check_size(len(body), settings)
+    try:
+        # Not strict, since models write line breaks into strings as they are.
+        return json.loads(body.decode("utf-8-sig").strip() or "{}", strict=False)
+    except UnicodeDecodeError:
+        cause = "it is not UTF-8"
+    except RecursionError:
+        cause = "it is nested too deeply"
+    except ValueError as error:
+        cause = str(error)
+    raise ToolError("invalid_argument", f"The request's body must be the arguments as a JSON object: {cause}.")
+
+
+async def _until_hang_up(request: Request, work: Coroutine[None, None, Reply]) -> Reply:
+    task = asyncio.create_task(work)
+    # Once the body has been read, the only message left to receive is the disconnect.
+    hang_up = asyncio.ensure_future(request.receive())
+    hang_up.add_done_callback(lambda _: task.cancel())
+    try:
+        return await task
+    except asyncio.CancelledError:
+        if hang_up.done():
+            raise ClientDisconnect from None
+        raise
+    finally:
+        hang_up.cancel()
+
+
+for _name in TOOLS:
+    router.add_api_route(f"/tools/{_name}", _endpoint(_name), methods=["POST"], name=_name)

@@ -1,0 +1,118 @@
+"""`webtools serve`."""
+
+import gc
+import logging
+import math
+import os
+import secrets
+import signal
+import socket
+import sys
+import tempfile
+from argparse import Namespace
+from contextlib import suppress
+from pathlib import Path
+
+from app.cli import exits
+from app.cli.configure import load_settings, start_logging
+from app.cli.exits import UsageError
+from app.host_rules import is_loopback
+from app.settings import Settings
+
+_BACKLOG = 2048
+_OPEN_FILES = (65_536, 10_240)  # The second is macOS's ceiling.
+# Longer than load balancers keep an idle connection, so that they never send on one that we are closing.
+_KEEP_ALIVE_SECONDS = 75
+_SHUTDOWN_MARGIN_SECONDS = 5
+
+log = logging.getLogger(__name__)
+
+
+def serve(options: Namespace) -> int:
+    settings = load_settings(host=options.host, port=options.port)
+    start_logging(settings.log_level)
+    if settings.api_key is None and settings.api_key_file:
+        settings.api_key = _key_from(settings.api_key_file)
+    if settings.api_key is None and not is_loopback(settings.host):
+        raise UsageError(f"other machines can reach {settings.host}, so serving there needs WEBTOOLS_API_KEY")
+    _raise_open_file_limit()
+    # uvicorn raises the signal again once it has shut down, and both are the normal way to stop.
+    signal.signal(signal.SIGTERM, signal.default_int_handler)
+    with suppress(KeyboardInterrupt), _listen(settings) as listener:
+        _run(settings, listener)
+    return exits.OK
+
+
+def _run(settings: Settings, listener: socket.socket) -> None:
+    # What the imports build lives as long as the process, so the collector has no need to look at it, now or later.
+    gc.disable()
+    import uvicorn
+
+    from app.main import create_app
+
+    config = uvicorn.Config(
+        create_app(settings),
+        ws="none",
+        lifespan="on",
+        log_config=None,
+        access_log=False,
+        server_header=False,
+        backlog=_BACKLOG,
+        timeout_keep_alive=_KEEP_ALIVE_SECONDS,
+        timeout_graceful_shutdown=math.ceil(settings.deadline_seconds) + _SHUTDOWN_MARGIN_SECONDS,
+    )
+    gc.freeze()
+    gc.enable()
+    host, port = listener.getsockname()[:2]
+    url = f"http://[{host}]:{port}" if ":" in host else f"http://{host}:{port}"
+    log.info("Serving. Try the tools at %s/docs", url, extra={"fields": {"url": url}})
+    uvicorn.Server(config).run([listener])
+
+
+def _listen(settings: Settings) -> socket.socket:
+    host = settings.host.strip("[]")
+    family = socket.AF_INET6 if ":" in host else socket.AF_INET
+    try:
+        both = host == "::" and socket.has_dualstack_ipv6()
+        listener = socket.create_server((host, settings.port), family=family, backlog=_BACKLOG, dualstack_ipv6=both)
+    except OSError as error:
+        cause = str(error.strerror).partition(" (while")[0]
+        raise UsageError(
+            f"cannot listen on {settings.host}:{settings.port} ({cause}): change WEBTOOLS_PORT or WEBTOOLS_HOST"
+        ) from None
+    listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
+    return listener
+
+
+def _key_from(path: Path) -> str:
+    """The key in this file, made on first use. Replicas that race all end up with the same one."""
+    try:
+        if not path.exists():
+            path.parent.mkdir(parents=True, exist_ok=True)
+            with tempfile.NamedTemporaryFile("w", dir=path.parent) as draft, suppress(FileExistsError):
+                draft.write(secrets.token_urlsafe(32) + "\n")
+                draft.flush()
+                os.fsync(draft.fileno())
+                # Unlike a rename, a link never replaces a key that another replica has made meanwhile.
+                os.link(draft.name, path)
+        key = path.read_text(encoding="utf-8-sig").strip()
+    except (OSError, UnicodeDecodeError) as error:
+        raise UsageError(f"WEBTOOLS_API_KEY_FILE: {error}") from None
+    if not key:
+        raise UsageError(f"WEBTOOLS_API_KEY_FILE: {path} is empty. Put a key in it, or delete it to get a new one")
+    log.warning("No WEBTOOLS_API_KEY was given, so the key is the one in %s", path.absolute())
+    return key
+
+
+def _raise_open_file_limit() -> None:
+    """Each call holds two sockets or more, and the usual limit is 1,024 (256 on macOS)."""
+    if sys.platform != "win32":
+        import resource
+
+        soft, hard = resource.getrlimit(resource.RLIMIT_NOFILE)
+        for wanted in _OPEN_FILES:
+            limit = wanted if hard == resource.RLIM_INFINITY else min(wanted, hard)
+            if soft != resource.RLIM_INFINITY and limit > soft:
+                with suppress(ValueError, OSError):
+                    resource.setrlimit(resource.RLIMIT_NOFILE, (limit, hard))
+                    return
