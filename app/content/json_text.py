@@ -4,12 +4,14 @@ import json
 import re
 from array import array
 from collections.abc import Iterator
+from contextlib import contextmanager
 from itertools import accumulate, islice
 from typing import Any
 
 import jmespath
 import msgspec.json
 from jmespath.exceptions import JMESPathError
+from jmespath.parser import ParsedResult
 
 from app.errors import ToolError
 
@@ -45,11 +47,17 @@ def indent(text: str) -> str | None:
         return indented.decode("utf-8", "surrogatepass").encode("utf-8", "backslashreplace").decode()
 
 
+def check(expression: str) -> None:
+    """Raises for an expression that no reply could make valid, so that a request need not be sent to find out."""
+    with _expression_errors():
+        _compile(expression)
+
+
 def select(text: str, expression: str) -> str | None:
     """What a JMESPath expression finds, indented. None if it finds nothing or the text is not JSON."""
     numbers = _Numbers()
-    try:
-        query = jmespath.compile(_tidy_expression(expression))
+    with _expression_errors():
+        query = _compile(expression)
         try:
             data = numbers.load(text)
         except (ValueError, RecursionError):
@@ -59,14 +67,6 @@ def select(text: str, expression: str) -> str | None:
         if found is None or (found == [] and query.parsed["type"].endswith("projection")):
             return None
         compact = _join_within(numbers.dump(found), MAX_GROWTH * len(text) + _FREE_GROWTH)
-    # jmespath lets Python's own errors through, for one when a filter compares a string with a number.
-    except (JMESPathError, TypeError, ValueError, OverflowError, RecursionError) as error:
-        raise ToolError(
-            "invalid_argument",
-            f"select could not be applied: {str(error).splitlines()[0][:200].rstrip(':')}. It takes JMESPath, such as "
-            "items[0].name, items[*].{id: id, name: name} or items[?price > `10` && state == 'open']. "
-            'Put a key with a hyphen or space in double quotes: headers."content-type".',
-        ) from error
     return indent(compact) or _printable(compact)
 
 
@@ -144,10 +144,28 @@ def _indentation_size(data: bytes) -> int:
     return 2 * sum(accumulate(array("b", outside_strings.translate(_DEPTH_STEPS))))
 
 
-def _tidy_expression(expression: str) -> str:
+def _compile(expression: str) -> ParsedResult:
     """Accepts the root marks of JSONPath and jq, and non-ASCII keys without the quotes that JMESPath asks for."""
     bare = re.sub(r"^\$?\.(?!\.)|^\$(?=\[|$)", "", expression.strip()) or "@"
-    return _LITERAL_OR_WORD.sub(lambda part: part[0] if part[1] or part[0].isascii() else f'"{part[0]}"', bare)
+    quoted = _LITERAL_OR_WORD.sub(lambda part: part[0] if part[1] or part[0].isascii() else f'"{part[0]}"', bare)
+    return jmespath.compile(quoted)
+
+
+@contextmanager
+def _expression_errors() -> Iterator[None]:
+    try:
+        yield
+    # jmespath lets Python's own errors through, for one when a filter compares a string with a number.
+    except (JMESPathError, TypeError, ValueError, OverflowError, RecursionError) as error:
+        # A type error quotes the whole value before it says what was expected.
+        cause = str(error).partition("\n")[0].rstrip(":")
+        raise ToolError(
+            "invalid_argument",
+            f"select could not be applied: {cause if len(cause) < 240 else f'{cause[:120]}…{cause[-100:]}'}. "
+            "It takes JMESPath, such as items[0].name, items[*].{id: id, name: name} or "
+            "items[?price > `10` && state == 'open']. "
+            'Put a key with a hyphen or space in double quotes: headers."content-type".',
+        ) from error
 
 
 def _join_within(parts: Iterator[str], limit: int) -> str:
@@ -171,7 +189,7 @@ def _describe(value: Any, numbers: _Numbers, depth: int, *, with_values: bool) -
         return spelled if len(spelled) <= 300 else f"text of {len(spelled)} characters"
     if not depth:
         return f"object with {len(value)} keys"
-    fields = []
+    fields: list[str] = []
     room = 2 * _SHAPE_LENGTH
     for key, item in value.items():
         if room < 0 or len(fields) == 40:

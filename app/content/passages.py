@@ -137,7 +137,7 @@ def _scores(texts: list[str], query: str) -> dict[int, float]:
 
 
 def _with_neighbours(scores: dict[int, float], passages: list[_Passage]) -> dict[int, float]:
-    """An answer often lies beside the words that were asked for: under a heading, after a question, in the code below."""
+    """An answer often lies beside the words asked for: under a heading, after a question, in the code below."""
     shared = dict(scores)
 
     def share(index: int, score: float) -> None:

@@ -1,4 +1,4 @@
-"""The words of a text as a search compares them: folded, stemmed, and in pairs of characters where no spaces part them."""
+"""The words of a text as a search compares them: folded and stemmed, with Chinese in pairs of characters."""
 
 import re
 import unicodedata

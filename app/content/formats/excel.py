@@ -50,7 +50,7 @@ def _check_xlsx(package: Package) -> None:
     for name in package.names:
         if not name.endswith(".xml"):
             continue
-        # Every part is read to its end, which proves its declared size. Few sheets reach past Z99999 and need measuring.
+        # Every part is read to its end, which proves its declared size. Only sheets that pass Z99999 need measuring.
         if sum(bool(_FAR_CELL.search(chunk)) for chunk in _overlapping(package.chunks(name))):
             check_cells(_bounding_box(_overlapping(package.chunks(name))))
 

@@ -7,9 +7,20 @@ from app.content.formats.package import whole_number
 
 W = "{http://schemas.openxmlformats.org/wordprocessingml/2006/main}"
 
-_ROMAN = list(
-    zip((1000, 900, 500, 400, 100, 90, 50, 40, 10, 9, 5, 4, 1), "m cm d cd c xc l xl x ix v iv i".split(), strict=True)
-)
+_ROMAN = {
+    "cm": 900,
+    "d": 500,
+    "cd": 400,
+    "c": 100,
+    "xc": 90,
+    "l": 50,
+    "xl": 40,
+    "x": 10,
+    "ix": 9,
+    "v": 5,
+    "iv": 4,
+    "i": 1,
+}
 _CHINESE_FORMATS = ("chineseCounting", "japaneseCounting", "taiwaneseCounting", "ideographDigital")
 
 
@@ -73,7 +84,7 @@ def _spell(number: int, style: str) -> str:
         spelled = chr(ord("a") + (number - 1) % 26) * ((number + 25) // 26)
     elif style.endswith("Roman"):
         spelled = ""
-        for value, letters in _ROMAN:
+        for letters, value in _ROMAN.items():
             times, number = divmod(number, value)
             spelled += letters * times
     elif style.startswith("decimalEnclosedCircle") and number <= 20:
