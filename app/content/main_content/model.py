@@ -1,0 +1,112 @@
+"""The trained model: weights for words, and gradient-boosted trees over the features. `training/` builds its file."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from functools import cache
+from itertools import chain
+from pathlib import Path
+
+import numpy as np
+from numpy.typing import NDArray
+
+from app.content.main_content.features import Features, Layout, page_features, word_features
+from app.content.main_content.tree import Indexes, Numbers
+from app.content.main_content.words import Words
+
+MODEL_FILE = Path(__file__).with_name("model.npz")
+_BLOCKS_AT_ONCE = 256
+
+
+class Lexicon:
+    def __init__(self, words: Iterable[bytes], weights: Numbers) -> None:
+        """Weight 0 is that of an unknown word; the words' own follow."""
+        self.numbers = {word: number for number, word in enumerate(words, start=1)}
+        self.weights = weights
+
+    def score(self, words: Words) -> Numbers:
+        return words.per_string(np.add, self.weights[words.look_up(self.numbers)]) * words.damping()
+
+
+@dataclass(slots=True)
+class Forest:
+    """Trees of up to 16 leaves, all evaluated at once (QuickScorer: Lucchese et al., 2015).
+
+    A split that sends a block right rules out the leaves on its left. The block lands on the first leaf that remains.
+    """
+
+    feature: Indexes
+    """Per distinct test, with `threshold`."""
+    threshold: NDArray[np.float32]
+    test: Indexes
+    """Split by tree, like `left_leaves`."""
+    left_leaves: NDArray[np.uint16]
+    leaf_value: NDArray[np.float32]
+    """Tree by leaf."""
+
+    def predict(self, table: NDArray[np.float32]) -> Numbers:
+        """Log odds for each column of a table that has a row for each feature."""
+        trees, leaves = self.leaf_value.shape
+        before_first_leaf = np.arange(trees)[:, None] * leaves - 1
+        sums = []
+        for start in range(0, table.shape[1], _BLOCKS_AT_ONCE):
+            goes_right = table[self.feature, start : start + _BLOCKS_AT_ONCE] > self.threshold[:, None]
+            ruled_out = np.zeros((trees, goes_right.shape[1]), np.uint16)
+            for test, left_leaves in zip(self.test, self.left_leaves, strict=True):
+                ruled_out |= goes_right.take(test, axis=0) * left_leaves[:, None]
+            leaf = before_first_leaf + np.bitwise_count(ruled_out ^ (ruled_out + 1))
+            sums.append(self.leaf_value.take(leaf).sum(axis=0))
+        return np.concatenate(sums)
+
+
+@dataclass(slots=True)
+class Model:
+    names: Lexicon
+    openings: Lexicon
+    features: list[str]
+    forest: Forest
+
+    def chances(self, layout: Layout) -> Numbers:
+        """Each block's chance of being main content."""
+        table = feature_table(all_features(layout, self.names, self.openings), self.features, len(layout.order))
+        return 1 / (1 + np.exp(-self.forest.predict(table)))
+
+    def save(self, path: Path) -> None:
+        np.savez_compressed(
+            path,
+            name_words=np.bytes_(b" ".join(self.names.numbers)),
+            name_weights=self.names.weights,
+            opening_words=np.bytes_(b" ".join(self.openings.numbers)),
+            opening_weights=self.openings.weights,
+            features=self.features,
+            **{field: getattr(self.forest, field) for field in Forest.__slots__},
+        )
+
+    @classmethod
+    def load(cls, path: Path) -> "Model":
+        with np.load(path) as saved:
+            return cls(
+                Lexicon(saved["name_words"].item().split(), saved["name_weights"]),
+                Lexicon(saved["opening_words"].item().split(), saved["opening_weights"]),
+                saved["features"].tolist(),
+                Forest(*(saved[field] for field in Forest.__slots__)),
+            )
+
+
+@cache
+def shipped_model() -> Model:
+    return Model.load(MODEL_FILE)
+
+
+def all_features(layout: Layout, names: Lexicon, openings: Lexicon) -> Features:
+    page = layout.page
+    return chain(
+        page_features(layout), word_features(layout, names.score(page.name_words), openings.score(page.opening_words))
+    )
+
+
+def feature_table(features: Features, order: list[str], blocks: int) -> NDArray[np.float32]:
+    by_name = dict(features)
+    table = np.empty((len(order), blocks), np.float32)
+    for row, name in enumerate(order):
+        table[row] = by_name[name]
+    return table

@@ -1,0 +1,128 @@
+"""Everything that is read from the document, once. Features and rules work on this alone."""
+
+import re
+from dataclasses import dataclass
+
+import numpy as np
+from turbohtml import Document
+
+from app.content.main_content.blocks import Blocks, split_blocks
+from app.content.main_content.tree import H1, HEADING, Indexes, Mask, Numbers, Pieces, Tree, flatten
+from app.content.main_content.vocabulary import GROUP_OF_WORD
+from app.content.main_content.words import Words, name_words, opening_words
+
+_LONGEST_NAME = 200
+_LONGEST_TITLE = 300
+_NOT_LETTERS = re.compile(r"\W+")
+
+
+@dataclass(slots=True)
+class Page:
+    tree: Tree
+    pieces: Pieces
+    blocks: Blocks
+    text_within: Numbers
+    """Per element: the length of the blocks in it."""
+    name: Indexes
+    """Per element: which of the page's distinct names it has. A name is the tag, class, id and role together."""
+    name_words: Words
+    groups: Numbers
+    """Per element: a bit for each group of the vocabulary that its name draws on."""
+    opening_words: Words
+    first_copy: Indexes
+    """Per block: the first block with the same text."""
+    title_match: Numbers
+    """Per block: the share of the page's title that it makes up."""
+    in_description: Mask
+    headline: int | None
+    declared_type: str
+    """The page's Open Graph type."""
+
+
+def read_page(document: Document) -> Page | None:
+    """None for a page with no text."""
+    body = document.find("body")
+    if body is None:
+        return None
+    tree, pieces = flatten(body)
+    if not pieces.texts:
+        return None
+    blocks = split_blocks(tree, pieces)
+    text_within = blocks.sum_within(blocks.length)
+    name, words = _read_names(tree, text_within > 0)
+    declared = _read_head(document)
+    title_match = _match_title(blocks, declared.get("title", ""), declared.get("og:title", ""))
+    description = declared.get("description") or declared.get("og:description", "")
+    seen: dict[str, int] = {}
+    return Page(
+        tree=tree,
+        pieces=pieces,
+        blocks=blocks,
+        text_within=text_within,
+        name=name,
+        name_words=words,
+        groups=words.per_string(np.bitwise_or, words.look_up(GROUP_OF_WORD))[name],
+        opening_words=opening_words(blocks.texts),
+        first_copy=np.fromiter(map(seen.setdefault, blocks.texts, range(len(blocks))), np.intp, len(blocks)),
+        title_match=title_match,
+        in_description=_match_description(blocks, description),
+        headline=_find_headline(tree, blocks, title_match),
+        declared_type=declared.get("og:type", "").lower(),
+    )
+
+
+def _read_names(tree: Tree, holds_text: Mask) -> tuple[Indexes, Words]:
+    numbers: dict[tuple[str | None, ...], int] = {(): 0}
+    elements, tags = tree.elements, tree.tag_names
+    named = holds_text.nonzero()[0][1:]  # the body's classes describe the whole page, and no part of it
+    name = np.zeros(len(elements), np.intp)
+    name[named] = [
+        numbers.setdefault((tags[i], (attr := elements[i].attr)("id"), attr("role"), attr("class")), len(numbers))
+        for i in named.tolist()
+    ]
+    return name, name_words([" ".join(filter(None, parts))[:_LONGEST_NAME] for parts in numbers])
+
+
+def _read_head(document: Document) -> dict[str, str]:
+    declared: dict[str, str] = {}
+    for element in (document.find("head") or document).iter_elements(("title", "meta")):
+        key = element.attr("property") or element.attr("name") or element.tag
+        declared.setdefault(key.lower(), (element.attr("content") or element.text).strip()[:_LONGEST_TITLE])
+    return declared
+
+
+def _letters(text: str) -> str:
+    return _NOT_LETTERS.sub("", text).lower()
+
+
+def _match_title(blocks: Blocks, *titles: str) -> Numbers:
+    match = np.zeros(len(blocks))
+    lowered = " ".join(titles).lower()
+    wanted = [_letters(title) for title in titles]
+    for index in ((blocks.length > 3) & (blocks.length < _LONGEST_TITLE)).nonzero()[0].tolist():
+        text = blocks.texts[index]
+        if text[:4].lower() in lowered and (letters := _letters(text)):
+            match[index] = max((len(letters) / len(title) for title in wanted if letters in title), default=0)
+    return match
+
+
+def _match_description(blocks: Blocks, description: str) -> Mask:
+    match = np.zeros(len(blocks), np.bool_)
+    if len(opening := description[:30]) > 15:
+        long = (blocks.length > 40).nonzero()[0]
+        texts = blocks.texts
+        match[long] = [texts[index][:20] in description or opening in texts[index] for index in long.tolist()]
+    return match
+
+
+def _find_headline(tree: Tree, blocks: Blocks, title_match: Numbers) -> int | None:
+    tag = tree.tag[blocks.owner]
+    likeness = (
+        np.minimum(title_match, 0.6) * 2
+        + 0.7 * H1[tag]
+        + 0.3 * HEADING[tag]
+        - 0.35 * blocks.link_length / blocks.length
+        + 0.002 * np.minimum(blocks.length, 50)
+    )
+    best = int(likeness.argmax())
+    return best if likeness[best] > 0.75 else None
