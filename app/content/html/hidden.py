@@ -21,11 +21,14 @@ _FOLD = re.compile(
     r"|expand|spoiler|faq|answer|toggle|slide|carousel|swiper|read-?more|show-?more|full[-_]?(?:text|content|desc)"
     r"|transcript|disclosure"
 )
+_FOLD_GROUP = re.compile(
+    r"(?<![a-z])tabs(?![a-z])|tab[-_]?(?:con|box|body)|accordi|collapsible|spoiler|faq|slides|carousel"
+)
 _ANIMATED = re.compile(r"fade|anim|reveal|appear|\bwow\b|\baos|transition|motion|scroll")
 _CONTENT = re.compile(r"content|article|post|entry|story|main|body|page|wrap|container|\bapp\b|\broot\b")
 _PANEL = (
-    "[role=tabpanel], [hidden=until-found], [aria-labelledby], [data-state=closed], [data-state=inactive], [x-show],"
-    "[x-cloak], [v-cloak], [ng-cloak], [data-tab], [data-tab-content], [data-panel], dd, details > *"
+    "[role=tabpanel], [hidden=until-found], [aria-labelledby], [data-testid*=accordion], [data-state=closed], [data-state=inactive], [x-show],"
+    "[x-cloak], [v-cloak], [ng-cloak], [data-tab], [data-tab-content], [data-panel], [data-page], dd"
 )
 _ANIMATION = "[data-aos], [data-w-id], [data-animate], [data-sal], [style*=transform], [style*=transition]"
 _TOGGLE = "[aria-expanded], [onclick], [data-toggle], [data-bs-toggle], button, summary"
@@ -37,13 +40,16 @@ _PARAGRAPH = 200
 def remove_hidden(document: Document, scripts: list[Element], sheet: str, *, rendered: bool, keep_menus: bool) -> None:
     judge = _Judge(document, scripts, sheet, rendered)
     hidden = [
-        element
+        (element, hiding)
         for element, hiding in judge.candidates().items()
         if not (keep_menus and element.closest(_MENU) and element.select_one("a"))
         and not judge.is_content(element, hiding)
     ]
-    for element in hidden:
-        element.extract()
+    for element, hiding in hidden:
+        if element.tag in ("td", "th") and hiding is not Hiding.COLLAPSED:
+            element.clear()  # It still holds its column's place.
+        else:
+            element.extract()
 
 
 class _Judge:
@@ -99,25 +105,26 @@ class _Judge:
             return False
         if element.matches(_PANEL) or _FOLD.search(name) or element.attr("id") in self._controlled_ids:
             return True
-        parent = element.parent
-        if isinstance(parent, Element) and element.tag != "span" and _FOLD.search(names(parent)):
-            return True
         before = previous_element(element)
-        if before is None:
+        if before and (before.matches(_TOGGLE) or before.select_one(":scope > [aria-expanded]")):
+            return True
+        parent = element.parent
+        if element.tag in ("span", "p") or not isinstance(parent, Element):
             return False
-        return before.matches(_TOGGLE) or (len(before.text) < _PARAGRAPH and bool(before.select_one("[aria-expanded]")))
+        return bool(_FOLD_GROUP.search(names(parent))) or (before is not None and _is_next_in_series(element, before))
 
     def _awaits_script(self, element: Element, name: str, hiding: Hiding) -> bool:
+        amount = size(element.text)
+        if element.matches("main, [hidden][id^='S:']") or (amount > _PARAGRAPH and element.select_one("h1, main")):
+            return True
+        is_named_content = element.tag == "article" or bool(_CONTENT.search(name))
+        is_structured = len(element.find_all(["p", "section", "li", "h2", "h3", "a"], limit=5)) == 5
+        if hiding is Hiding.TRANSPARENT and (is_structured or (is_named_content and element.select_one("p, section"))):
+            return True
         if not self._scripts:
             return False
-        amount = size(element.text)
-        if element.tag == "main" or (amount > _PARAGRAPH and element.select_one("h1, main")):
+        if (is_named_content or is_structured) and amount > _PARAGRAPH / 2 and amount > self._page_size * 0.7:
             return True
-        if _CONTENT.search(name) or element.tag == "article":
-            if hiding is Hiding.TRANSPARENT and element.select_one("p, section"):
-                return True
-            if amount > self._page_size / 2:
-                return True
         return element.attr("id") in self._shown_ids
 
     def _is_camouflaged(self, element: Element, style: str) -> bool:
@@ -167,6 +174,17 @@ _SHOWN_BY_SCRIPT = re.compile(
     r"""\(["']#?([\w-]+)["']\)[^{}]{0,60}?\.(?:show\(|fadeIn\(|hidden\s*=\s*(?:false|!1)|removeAttribute\(|classList\.remove\("""
     r"""|style\.(?:display|visibility|opacity)\s*=\s*(?!\s|["']none|["']hidden|["']?0))"""
 )
+
+
+def _is_next_in_series(element: Element, before: Element) -> bool:
+    """Whether it is one more item of a list that shows only its first few: classed, and built like the one before."""
+    if (
+        element.tag != before.tag
+        or (element.attr("class") or "").split()[:1] != (before.attr("class") or "?").split()[:1]
+    ):
+        return False
+    first, other = element.select_one("*"), before.select_one("*")
+    return first is not None and other is not None and first.tag == other.tag
 
 
 def _may_be_camouflaged(style: str) -> bool:

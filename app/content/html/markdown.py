@@ -1,10 +1,142 @@
-"""A cleaned tree as Markdown."""
+"""A cleaned tree as Markdown, written for a model to read: nothing is escaped unless it would pass for structure."""
 
-from turbohtml import Markdown, Node
+import re
+from collections.abc import Callable
 
-_OPTIONS = Markdown(escaping=Markdown.Escaping("none", asterisks=False, underscores=False))
+from turbohtml import Element, Markdown, Node, Text
+
+from app.content.html.addresses import escape_brackets, resolve_addresses
+from app.content.html.tables import tidy_tables
+from app.content.html.text import HEADINGS, one_line
+
+# Noncharacters stand for markup until the end, so that touching runs can be merged with no risk to code.
+_OPEN_BOLD, _CLOSE_BOLD, _OPEN_ITALIC, _CLOSE_ITALIC, _BREAK = "\ufde0\ufde1\ufde2\ufde3\ufde4"
+_EMPHASIS = "b, strong, i, em, s, del, strike"
+_BLOCK = f"p, div, li, pre, table, blockquote, {HEADINGS}"
+_BLANK_LINES = re.compile(f"{_BREAK}\n(?:[ >]*{_BREAK}?\n)+")
+_PASSES_FOR_STRUCTURE = re.compile(r"\s*(#{1,6}\s|```|~~~)")
+_NOT_AN_EXPONENT = re.compile(r"st|nd|rd|th|er?|TM|SM|\[.*|\W*")
+_NEW_WORD = re.compile(r"[a-z0-9.:%)][A-Z$€£¥]|[a-z:]\d|\d[a-z]")
+
+
+def _wrapped(opening: str, closing: str) -> Callable[[Element, str], str]:
+    def wrap(element: Element, content: str) -> str:
+        return f"{opening}{content}{closing}" if content else ""
+
+    return wrap
+
+
+def _superscript(element: Element, content: str) -> str:
+    if _NOT_AN_EXPONENT.fullmatch(content):
+        return content
+    return f"^{content}" if content.lstrip("-−").isalnum() else f"^({content})"
+
+
+def _line_break(element: Element, content: str) -> str:
+    if element.closest("td, th"):
+        return "<br>"
+    return f"{_BREAK}\n"
+
+
+# The library's own emphasis turns into HTML tags beside Chinese punctuation.
+_OPTIONS = Markdown(
+    escaping=Markdown.Escaping("none", asterisks=False, underscores=False),
+    tables=Markdown.Tables(cell_blocks="text"),
+    converters={
+        **dict.fromkeys(("b", "strong"), _wrapped(_OPEN_BOLD, _CLOSE_BOLD)),
+        **dict.fromkeys(("i", "em"), _wrapped(_OPEN_ITALIC, _CLOSE_ITALIC)),
+        **dict.fromkeys(("s", "del", "strike"), _wrapped("~~", "~~")),
+        "rt": _wrapped("(", ")"),
+        "sub": lambda element, content: content if content.isdigit() or len(content) > 8 else f"_{content}",
+        "sup": _superscript,
+        "br": _line_break,
+    },
+)
 
 
 def to_markdown(root: Node, base_url: str) -> str:
-    root.resolve_links(base_url)
-    return root.to_markdown(_OPTIONS)
+    """Write out what lies under `root`, which is changed on the way."""
+    resolve_addresses(root, base_url)
+    tidy_blocks(root)
+    _tidy_links(root)
+    _tidy_emphasis(root)
+    _escape_false_structure(root)
+    markdown = _BLANK_LINES.sub(_one_blank_line, root.to_markdown(_OPTIONS))
+    for old, new in (
+        (_BREAK, ""),
+        (_CLOSE_BOLD + _OPEN_BOLD, ""),
+        (_CLOSE_ITALIC + _OPEN_ITALIC, ""),
+        *((mark, "**") for mark in (_OPEN_BOLD, _CLOSE_BOLD)),
+        *((mark, "*") for mark in (_OPEN_ITALIC, _CLOSE_ITALIC)),
+    ):
+        markdown = markdown.replace(old, new)
+    return markdown.strip()
+
+
+def _one_blank_line(run: re.Match[str]) -> str:
+    prefix = run[0].split("\n")[-2].rstrip(f" {_BREAK}")
+    return f"\n{prefix}\n"
+
+
+def tidy_blocks(root: Node) -> None:
+    """What Markdown and plain text both need: simple tables, no empty items, a space between labels."""
+    tidy_tables(root)
+    for block in reversed(root.select(f"li, blockquote, {HEADINGS}")):
+        if not block.text.strip() and not block.select_one("img"):
+            block.extract()
+    # Styles set such spans apart, and the markup has no space between them.
+    for label in root.select("span[class] + span[class], time + span, span + time, label + span"):
+        before = label.previous_sibling
+        if isinstance(before, Element):
+            left, right = before.text, label.text
+            if len(left) > 1 and len(right) > 1 and _NEW_WORD.fullmatch(left[-1] + right[0]):
+                label.insert_before(Text(" "))
+
+
+def _tidy_links(root: Node) -> None:
+    root.strip_tags("code:has(a)")
+    for card in root.select(f"a:has({_BLOCK})"):
+        _link_title_only(card)
+    for link in root.select("a"):
+        label = link.text
+        if label.count("[") != label.count("]") or "](" in label or label.endswith("\\"):
+            for node in link.descendants:
+                if isinstance(node, Text):
+                    node.data = escape_brackets(node.data)
+
+
+def _link_title_only(card: Element) -> None:
+    """A Markdown link is one line, so a link around blocks moves to their heading, or to the first of them."""
+    leaves = (block for block in card.select(f":is(p, div, li):not(:has({_BLOCK}))") if block.text.strip())
+    title = card.select_one(HEADINGS)
+    if title is None and (len(one_line(card.text)) > 150 or card.select_one("pre, table")):
+        title = next(leaves, None)
+    if title:
+        title.wrap_children(Element("a", {"href": card.attr("href")}))
+        card.tag = "div"
+
+
+def _tidy_emphasis(root: Node) -> None:
+    for line_break in root.select(f":is({HEADINGS}, a) br"):
+        line_break.replace_with(Text(" "))
+    for emphasis in root.select(_EMPHASIS):
+        repeats = (
+            emphasis.parent.closest("b, strong, th, " + HEADINGS if emphasis.tag in ("b", "strong") else emphasis.tag)
+            if emphasis.parent
+            else None
+        )
+        if repeats or not emphasis.text.strip() or emphasis.select_one(f"br, {_BLOCK}"):
+            emphasis.tag = "span"
+
+
+def _escape_false_structure(root: Node) -> None:
+    """Keep a line of prose from passing for a heading or opening a code fence."""
+    text = root.text
+    if "# " not in text and "```" not in text and "~~~" not in text:
+        return
+    for node in root.descendants:
+        if isinstance(node, Text) and (found := _PASSES_FOR_STRUCTURE.match(node.data)):
+            before, parent = node.previous_sibling, node.parent
+            starts_line = before is None or before.matches(f"br, {_BLOCK}")
+            if starts_line and parent and not parent.closest(f"code, pre, td, th, a, {HEADINGS}"):
+                node.data = "\\" + node.data[found.start(1) :]

@@ -1,13 +1,114 @@
 """The steps from HTML bytes to a Document."""
 
+import turbohtml
+from turbohtml import Element
+
 from app.content.document import Document, Source
+from app.content.html.addresses import list_links
 from app.content.html.clean import clean
-from app.content.html.markdown import to_markdown
+from app.content.html.emptiness import why_empty
+from app.content.html.formats import write
+from app.content.html.metadata import declared_metadata, with_byline
 from app.content.html.parse import parse
+from app.content.html.render_signs import render_reason
+from app.content.html.selection import find_matches, gather, gather_unseen
+from app.content.html.survey import Scripts, Survey
+from app.content.html.walls import find_wall, teaser_note
+from app.content.main_content import keep_main_content
+from app.errors import ToolError
+
+_PROMPT_REFRESH_SECONDS = 1
+_STUB_SIZE = 600
+_MAX_FALLBACK_CHARACTERS = 1_000_000
 
 
 def read_html(source: Source) -> Document:
     tree = parse(source)
-    title = tree.select_one("title")
-    clean(tree)
-    return Document(to_markdown(tree, tree.base_url(source.url)), "text/html", title.text if title else None)
+    base_url = tree.base_url(source.url)
+    refresh = tree.meta_refresh(base_url)
+    scripts = Scripts.of(tree)
+    metadata = declared_metadata(tree)
+    matches = find_matches(tree, source.selector) if source.selector else None
+
+    clean(tree, rendered=source.rendered, whole=matches is not None or source.format == "links")
+    metadata = with_byline(metadata, tree)
+    document = Document("", "text/html", metadata.title, metadata.published, metadata.author)
+    page = tree.select_one("body, frameset") or Element("body")
+    survey = Survey(page, scripts)
+    document.redirect = _redirect(refresh, survey, source)
+
+    if wall := find_wall(survey, metadata.title or "", source.status):
+        document.failure = wall.error()
+        document.render_reason = f"a browser may get past {wall.name}" if wall.browser_may_pass else None
+    elif source.status == 403:
+        document.render_reason = "a browser may not be refused"
+
+    root = page
+    if matches is not None:
+        root = gather(matches, tree)
+        survey = Survey(root, scripts, whole=True)
+        if not root.text.strip() and (unseen := gather_unseen([m for m in matches if tree not in m.ancestors])).text:
+            root, survey = unseen, Survey(unseen, Scripts([]), whole=True)
+            document.note = "The selector matches only what readers of the page do not see."
+    if document.failure is None and source.status < 400:
+        _judge(document, survey, source, matched=matches != [])
+
+    if source.format == "links":
+        document.content = list_links([root], base_url)
+    else:
+        root = root if matches is not None else _main_content(tree, page)
+        document.content, document.anchors = write(root, base_url, source.format)
+    if not document.content and document.failure is None and source.status < 400:
+        document.failure = _no_content("no links" if source.format == "links" else "no text", source)
+    if source.rendered:
+        document.render_reason = None
+    return document
+
+
+def _judge(document: Document, survey: Survey, source: Source, *, matched: bool) -> None:
+    """Say whether a page that is no wall is an answer, and whether a browser would get more from it."""
+    document.render_reason = None if source.rendered else render_reason(survey, source.url)
+    if not matched:
+        advice = "Leave it out to read the main content, or use format=html to see the markup."
+        document.failure = ToolError("selector_not_found", f"Nothing matches `{source.selector}`. {advice}")
+    elif lack := why_empty(survey):
+        if source.format != "links":
+            document.failure = _no_content(lack, source)
+        if survey.scripts:
+            document.render_reason = document.render_reason or f"the page has {lack}"
+    else:
+        document.note = document.note or teaser_note(survey)
+
+
+def _no_content(lack: str, source: Source) -> ToolError:
+    subject = f"What `{source.selector}` matches" if source.selector else "The page"
+    advice = "If its content comes late, name an element of it in waitFor; else try" if source.rendered else "Try"
+    return ToolError("no_content", f"{subject} has {lack}. {advice} another source.")
+
+
+def _redirect(refresh: tuple[float, str] | None, survey: Survey, source: Source) -> str | None:
+    if refresh is None:
+        return None
+    delay, target = refresh
+    if target.partition("#")[0] == source.url.partition("#")[0]:
+        return target if why_empty(survey) else None
+    is_stub = survey.core_size < _STUB_SIZE and delay <= 30
+    return target if is_stub or delay <= _PROMPT_REFRESH_SECONDS else None
+
+
+def _main_content(tree: turbohtml.Document, page: Element) -> Element:
+    root = keep_main_content(tree) or _fall_back(page)
+    # The writers look under the root, and the root may itself be a table or a code block.
+    return root if root.tag in ("body", "div", "main", "article", "section") else Element("div", None, [root])
+
+
+def _fall_back(page: Element) -> Element:
+    markup = page.html
+    if len(page.text.strip()) < _STUB_SIZE or len(markup) > _MAX_FALLBACK_CHARACTERS:
+        return page
+    import trafilatura  # Slow to import, and seldom needed.
+
+    found = trafilatura.extract(
+        markup, output_format="html", include_links=True, include_formatting=True, include_images=True
+    )
+    return turbohtml.parse_fragment(found) if found else page

@@ -1,0 +1,110 @@
+"""Links and images, with addresses that work away from the page."""
+
+import re
+from urllib.parse import urljoin
+
+from turbohtml import Element, Node, Text
+
+from app.content.html.text import HEADINGS, names, one_line
+
+_USABLE_SCHEMES = ("http://", "https://", "mailto:", "tel:", "ftp://", "magnet:")
+_UNSAFE = str.maketrans({" ": "%20", "<": "%3C", ">": "%3E", "\t": "", "\n": "", "\r": "", "\\": "/"})
+_LAZY_SOURCES = (
+    "data-src",
+    "data-original",
+    "data-lazy-src",
+    "data-actualsrc",
+    "data-lazy",
+    "data-url",
+    "zoomfile",
+    "file",
+)
+_SOURCE_SETS = ("data-srcset", "data-lazy-srcset", "srcset")
+_CANDIDATE = re.compile(r"([^\s,]\S*?)(?:\s+([\d.]+)[wx])?\s*(?:,\s|(?<=[wx]),|$)")
+_PLACEHOLDER = re.compile(
+    r"(?:blank|spacer|placeholder|loading|lazy|pixel|transparent|grey|none|1x1)[\w-]*\.(?:gif|png|svg)", re.I
+)
+_IMAGE_FILE = re.compile(r"\.(?:png|jpe?g|gif|webp|avif)(?:\?|$)", re.I)
+_ICON_PIXELS = 24
+
+
+def absolute(address: str, base_url: str) -> str | None:
+    """The address as a caller can use it; None for a script, inline data or nonsense."""
+    address = address.strip().translate(_UNSAFE)
+    if not address.startswith(_USABLE_SCHEMES):
+        try:
+            address = urljoin(base_url, address)
+        except ValueError:
+            return None
+    # With no base, as in a Word file, a relative address is the best there is.
+    return address if address.lower().startswith(_USABLE_SCHEMES) or ":" not in address else None
+
+
+def resolve_addresses(root: Node, base_url: str) -> None:
+    """Leave each link and image with one absolute address, and unwrap or drop those that have none."""
+    for image in root.select("img"):
+        _resolve_image(image, base_url)
+    for link in root.select("a"):
+        href = link.attr("href") or "#"
+        label = link.text.strip()
+        # A footnote's number says all that its long address would.
+        is_local = href[0] == "#" and (href == "#" or len(label) <= 5)
+        address = None if is_local else absolute(href, base_url)
+        if address and (label or (link.select_one("img") and not _IMAGE_FILE.search(address))):
+            link.attrs.clear()
+            link.attrs["href"] = address
+        else:
+            link.tag = "span"
+
+
+def _resolve_image(image: Element, base_url: str) -> None:
+    alt = one_line(image.attr("alt") or "")
+    name = names(image)
+    width = image.attr("width") or ""
+    is_icon = width.isdecimal() and len(width) < 3 and int(width) <= _ICON_PIXELS
+    if "avatar" in name:
+        image.extract()
+    elif not is_icon and "emoji" not in name and (address := _real_source(image, base_url)):
+        image.replace_with(Element("img", {"src": address, "alt": alt}))
+    else:
+        image.replace_with(Text(f" {alt} " if len(alt) > 2 else alt))
+
+
+def _real_source(image: Element, base_url: str) -> str | None:
+    for attribute in (*_LAZY_SOURCES, "src"):
+        source = image.attr(attribute)
+        if source and not source.startswith("data:") and not _PLACEHOLDER.search(source[-60:]):
+            return absolute(source, base_url)
+    picture = image.closest("picture")
+    for holder in (image, *(picture.select("source") if picture else ())):
+        for source_set in filter(None, map(holder.attr, _SOURCE_SETS)):
+            if not source_set.startswith("data:") and (candidates := _CANDIDATE.findall(source_set[:4000])):
+                return absolute(max(candidates, key=lambda candidate: candidate[1].zfill(8))[0], base_url)
+    return None
+
+
+def list_links(roots: list[Element], base_url: str) -> str:
+    """Every distinct address that these elements link to or frame, as a Markdown list."""
+    selector = "a[href], area[href], iframe[src], frame[src]"
+    labels: dict[str, str] = {}
+    for root in roots:
+        for link in ([root] if root.matches(selector) else []) + root.select(selector):
+            target = link.attr("href") or link.attr("src") or "#"
+            if target != "#" and (address := absolute(target, base_url)) and not labels.get(address):
+                labels[address] = _label(link)
+    return "\n".join(
+        f"- [{escape_brackets(label)}]({address.replace('(', '%28').replace(')', '%29')})"
+        if label
+        else f"- <{address}>"
+        for address, label in labels.items()
+    )
+
+
+def _label(link: Element) -> str:
+    text = one_line((link.select_one(HEADINGS) or link).to_text())
+    image = link.select_one("img[alt]") or link
+    return (text or one_line(link.attr("aria-label") or link.attr("title") or image.attr("alt") or ""))[:200]
+
+
+def escape_brackets(label: str) -> str:
+    return label.replace("\\", "\\\\").replace("[", r"\[").replace("]", r"\]")

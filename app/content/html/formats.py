@@ -1,0 +1,50 @@
+"""The chosen part of a page in the format that the caller asked for."""
+
+from turbohtml import Element, Text
+from turbohtml.clean import OnDisallowed, Policy, Sanitizer
+
+from app.content.document import TextFormat
+from app.content.html.addresses import resolve_addresses
+from app.content.html.anchors import mark_headings, take_marks
+from app.content.html.markdown import tidy_blocks, to_markdown
+
+_STRUCTURE = (
+    "a abbr article aside b blockquote br caption cite code dd del details div dl dt em figcaption figure footer h1 h2 h3 "
+    "h4 h5 h6 header hr i img ins kbd li main mark nav ol p pre q rt ruby s section span strong sub summary sup table "
+    "tbody td tfoot th thead time tr ul"
+)
+_SANITIZER = Sanitizer(
+    Policy(
+        tags=frozenset(_STRUCTURE.split()),
+        attributes={"*": frozenset(("id", "class", "href", "src", "alt", "colspan", "rowspan", "start", "datetime"))},
+        url_schemes=frozenset(("http", "https", "mailto", "tel", "ftp")),
+        on_disallowed_tag=OnDisallowed.STRIP,
+    )
+)
+
+
+def write(root: Element, base_url: str, text_format: TextFormat) -> tuple[str, dict[str, int]]:
+    """What lies under `root`, and the offset of the heading that each fragment names."""
+    fragments = mark_headings(root)
+    if text_format == "html":
+        resolve_addresses(root, base_url)
+        return take_marks(_SANITIZER.sanitize(root.inner_html).strip(), fragments, "<h")
+    return take_marks(_to_text(root) if text_format == "text" else to_markdown(root, base_url), fragments, "\n")
+
+
+def _to_text(root: Element) -> str:
+    tidy_blocks(root)
+    # Aligned columns would pad every row to the longest cell.
+    for table in root.select("table"):
+        for line_break in table.select("br"):
+            line_break.replace_with(Text(" "))
+        for cell in table.select(":is(td, th):not(:last-child)"):
+            cell.append(Text(" | "))
+        for row in table.select("tr"):
+            row.append(Element("br"))
+        table.strip_tags("tr, td, th")
+        table.tag = "p"
+    for exponent in root.select("sup:not(:has(*))"):
+        if exponent.text.lstrip("-−").isdigit():
+            exponent.insert(0, Text("^"))
+    return root.to_text().strip("\n")

@@ -1,0 +1,51 @@
+"""The parts of a page that the caller's selector names."""
+
+import copy
+
+from turbohtml import Document, Element, Text
+
+from app.content.html.text import is_within, outermost
+from app.errors import ToolError
+
+_HOLDERS = {"tr": "table", "li": "ul", "thead": "table", "tbody": "table", "tfoot": "table"}
+
+
+def find_matches(document: Document, selector: str) -> list[Element]:
+    """Match the page as it was written, so before cleaning."""
+    try:
+        matches = document.select(selector)
+    except (ValueError, RecursionError) as error:
+        raise ToolError(
+            "invalid_argument", f"selector is not valid CSS ({error}). Give one such as `main` or `table.prices`."
+        ) from error
+    # Cleaning rebuilds a code block from its text, and keeps only the <pre>.
+    whole_blocks = (block if (block := match.closest("pre")) and match.tag == "code" else match for match in matches)
+    return outermost(list(dict.fromkeys(whole_blocks)))
+
+
+def gather(matches: list[Element], document: Document) -> Element:
+    """Copies of the matches that are still on the cleaned page, each a block of its own."""
+    root = holder = Element("div")
+    source = None
+    for match in matches:
+        if not is_within(match, document):
+            continue
+        part = copy.deepcopy(match.select_one("body") or match if match.tag == "html" else match)
+        if part.tag in ("td", "th", "caption", "body"):
+            part.tag = "div"
+        wanted = _HOLDERS.get(part.tag)
+        origin = match.closest("table") if wanted == "table" else match.parent
+        if wanted is None or holder.tag != wanted or origin != source:
+            root.append(holder := Element(wanted or "div"))
+        source = origin
+        holder.append(part)
+    return root
+
+
+def gather_unseen(matches: list[Element]) -> Element:
+    """For matches that no reader sees, such as a script with data or a <meta>: their text as it stands."""
+    root = Element("div")
+    for match in matches:
+        if text := match.text.strip() or match.attr("content") or match.attr("value"):
+            root.append(Element("pre" if match.tag in ("script", "style") else "p", None, [Text(text)]))
+    return root
