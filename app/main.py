@@ -11,7 +11,7 @@ from starlette.middleware.cors import CORSMiddleware
 from app.api.guard import Guard, allowed_origins
 from app.api.monitor import Monitor
 from app.api.responses import explain_bug, explain_query, explain_routing
-from app.api.routes import docs, files, status, tools
+from app.api.routes import docs, files, mcp, status, tools
 from app.net.client import Network
 from app.settings import Settings
 from app.tools.services import open_services
@@ -36,7 +36,7 @@ def create_app(settings: Settings, *, network: Network | None = None) -> FastAPI
         exception_handlers={HTTPException: explain_routing, RequestValidationError: explain_query, 500: explain_bug},
     )
     app.state.settings, app.state.monitor = settings, monitor
-    for routes in (tools, files, status, docs):
+    for routes in (tools, mcp, files, status, docs):
         app.include_router(routes.router)
     app.add_middleware(Guard, settings=settings, monitor=monitor)
     if settings.cors_origins:

@@ -1,5 +1,6 @@
 """Replies and refusals as HTTP responses. Every error has the same body."""
 
+import json
 from collections.abc import Mapping
 
 from fastapi.exceptions import RequestValidationError
@@ -10,6 +11,7 @@ from starlette.responses import JSONResponse, Response
 from app.errors import ToolError
 from app.models.base import Failure, Reply
 from app.models.catalog import TOOLS
+from app.models.request import HttpRequestReply
 
 _STATUS_OF_CALLS_THAT_NEVER_RAN = {
     "unauthorized": 401,
@@ -21,12 +23,14 @@ _STATUS_OF_CALLS_THAT_NEVER_RAN = {
 _HEADERS = {401: {"www-authenticate": "Bearer"}, 429: {"retry-after": "1"}}
 
 
-def reply_response(reply: Reply) -> Response:
+def reply_response(reply: Reply, *, flat: bool) -> Response:
     """A tool that ran answers 200 even when it failed, since several importers drop the body of any other status."""
-    status = 200
     if isinstance(reply, Failure) and reply.error.code in ("invalid_argument", "busy"):
-        status = _STATUS_OF_CALLS_THAT_NEVER_RAN[reply.error.code]
-    return Response(reply.model_dump_json(exclude_none=True), status, _HEADERS.get(status), "application/json")
+        return refusal_response(ToolError(reply.error.code, reply.error.message))
+    if flat and isinstance(reply, HttpRequestReply):
+        headers = json.dumps(reply.headers, ensure_ascii=False)
+        return JSONResponse(reply.model_dump(exclude_none=True) | {"headers": headers})
+    return Response(reply.model_dump_json(exclude_none=True), media_type="application/json")
 
 
 def refusal_response(error: ToolError) -> Response:

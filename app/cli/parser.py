@@ -5,10 +5,10 @@ from pathlib import Path
 from typing import get_origin
 
 from app import __version__
+from app.api.definitions import FORMAT_NAMES
 from app.models.catalog import TOOLS, Tool
 
 _SHORT = {"num": "-n", "count": "-n", "method": "-X", "body": "-d", "filename": "-o"}
-_SCHEMA_FORMATS = ("openapi", "openapi-flat", "openai", "openai-strict", "anthropic", "gemini")
 
 
 def build_parser() -> ArgumentParser:
@@ -36,7 +36,7 @@ def build_parser() -> ArgumentParser:
 
     schema = command("schema", "schema:write_schema", "Print the tools' definitions, or write them all to a folder.")
     output = schema.add_mutually_exclusive_group()
-    output.add_argument("--format", choices=_SCHEMA_FORMATS, default="openapi", help="Default openapi.")
+    output.add_argument("--format", choices=FORMAT_NAMES, default="openapi", help="Default openapi.")
     output.add_argument("--out", type=Path, metavar="FOLDER", help="Write every format into this folder.")
 
     doctor = command("doctor", "doctor:doctor", "Check the browser, the download folder and each search engine.")
@@ -55,11 +55,10 @@ def _add_tool_options(parser: ArgumentParser, tool: Tool) -> None:
             continue
         flags = [*filter(None, [_SHORT.get(name)]), f"--{name.replace('_', '-')}"]
         action = BooleanOptionalAction if field.annotation is bool else "store"
-        parser.add_argument(*flags, dest=name, action=action, default=SUPPRESS, help=meaning)
+        group = parser.add_mutually_exclusive_group() if name == "headers" else parser
+        group.add_argument(*flags, dest=name, action=action, default=SUPPRESS, help=meaning)
         if name == "headers":
-            parser.add_argument(
-                "-H", "--header", action="append", type=_header, metavar="'NAME: VALUE'", help="One header; repeatable."
-            )
+            group.add_argument("-H", "--header", action="append", type=_header, help="'Name: value'; repeatable.")
     parser.add_argument("--json", action="store_true", help="Print the reply as JSON, as the HTTP API gives it.")
 
 

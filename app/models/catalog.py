@@ -19,6 +19,7 @@ class Tool:
     reply: type[Success]
     read_only: bool
     example: dict[str, object]
+    destructive: bool = False
 
 
 TOOLS = {
@@ -33,7 +34,7 @@ TOOLS = {
             arguments=WebSearchArguments,
             reply=WebSearchReply,
             read_only=True,
-            example={"query": "Python asyncio 教程", "num": 5},
+            example={"query": "Python异步编程教程", "num": 5},
         ),
         Tool(
             name="WebFetch",
@@ -57,6 +58,7 @@ TOOLS = {
             reply=HttpRequestReply,
             read_only=False,
             example={"url": "https://example.com", "method": "GET"},
+            destructive=True,
         ),
         Tool(
             name="ImageSearch",

@@ -4,13 +4,16 @@ from app import __version__
 from app.api.definitions.schemas import Schema, arguments_schema, reply_schema
 from app.models.catalog import INSTRUCTIONS, TOOLS, Tool
 
+# Under this prefix, replies are as the flat document declares them.
+FLAT_PREFIX = "/flat"
+
 
 def openapi_document(server_url: str, *, flat: bool = False, needs_key: bool = False) -> Schema:
     document: Schema = {
         # GPT Actions insists on 3.1 and Coze reads it as 3.0, so only what means the same in both is used.
         "openapi": "3.1.0",
         "info": {"title": "agent-webtools", "description": INSTRUCTIONS, "version": __version__},
-        "servers": [{"url": server_url}],
+        "servers": [{"url": server_url + FLAT_PREFIX if flat else server_url}],
         "paths": {f"/tools/{name}": {"post": _operation(tool, flat)} for name, tool in TOOLS.items()},
         "components": {"schemas": {}, "securitySchemes": {"apiKey": {"type": "http", "scheme": "bearer"}}},
     }
@@ -25,7 +28,7 @@ def _operation(tool: Tool, flat: bool) -> Schema:
     example = {
         name: " ".join(value) if flat and isinstance(value, list) else value for name, value in tool.example.items()
     }
-    operation: Schema = {
+    return {
         "operationId": tool.name,
         "tags": ["Tools"],
         "summary": tool.summary,
@@ -39,4 +42,3 @@ def _operation(tool: Tool, flat: bool) -> Schema:
             }
         },
     }
-    return operation

@@ -9,12 +9,14 @@ from app.models.catalog import Tool
 
 Schema = dict[str, Any]
 
-_KEPT = ("type", "description", "enum", "default", "minimum", "maximum", "minItems", "maxItems", "required")
+# Clients enforce a reply's schema, and an old import should not fail on a new error code: so no enums there.
+_OF_REPLIES = ("type", "description", "required")
+_OF_ARGUMENTS = (*_OF_REPLIES, "enum", "default", "minimum", "maximum", "minItems", "maxItems")
 
 
 def arguments_schema(tool: Tool, *, flat: bool = False) -> Schema:
     """`flat` declares lists and maps as strings, which the tools accept as well."""
-    schema = _schema_of(tool.arguments)
+    schema = _schema_of(tool.arguments, _OF_ARGUMENTS)
     if flat:
         schema["properties"] = {name: _as_text(field) for name, field in schema["properties"].items()}
     return schema
@@ -22,8 +24,8 @@ def arguments_schema(tool: Tool, *, flat: bool = False) -> Schema:
 
 def reply_schema(tool: Tool, *, flat: bool = False) -> Schema:
     """Success and failure in one object, since importers drop the fields that a schema does not declare."""
-    success = _schema_of(tool.reply)["properties"]
-    fields = {**success, "error": _schema_of(Failure)["properties"]["error"]}
+    success = _schema_of(tool.reply, _OF_REPLIES)["properties"]
+    fields = {**success, "error": _schema_of(Failure, _OF_REPLIES)["properties"]["error"]}
     fields["ok"] = {"type": "boolean", "description": success["ok"]["description"]}
     if flat:
         fields = {name: _as_text(field) if is_map(field) else field for name, field in fields.items()}
@@ -40,22 +42,22 @@ def _as_text(field: Schema) -> Schema:
     return {"type": "string", "description": field["description"]} if is_map(field) else field
 
 
-def _schema_of(model: type[BaseModel]) -> Schema:
-    schema = model.model_json_schema()
-    return _plain(schema, schema.get("$defs", {}))
+def _schema_of(model: type[BaseModel], keywords: tuple[str, ...]) -> Schema:
+    whole = model.model_json_schema()
 
+    def plain(schema: Schema) -> Schema:
+        if "anyOf" in schema:
+            (branch,) = (branch for branch in schema["anyOf"] if branch.get("type") != "null")
+            schema = branch | schema
+        if "$ref" in schema:
+            schema = whole["$defs"][schema["$ref"].rpartition("/")[2]] | schema
+        kept = {keyword: schema[keyword] for keyword in keywords if schema.get(keyword) is not None}
+        if kept["type"] == "array":
+            kept["items"] = plain(schema["items"])
+        if kept["type"] == "object":
+            kept["properties"] = {name: plain(field) for name, field in schema.get("properties", {}).items()}
+        if is_map(schema):
+            kept["additionalProperties"] = plain(schema["additionalProperties"])
+        return kept
 
-def _plain(schema: Schema, definitions: dict[str, Schema]) -> Schema:
-    if "anyOf" in schema:
-        (branch,) = (branch for branch in schema["anyOf"] if branch.get("type") != "null")
-        schema = branch | schema
-    if "$ref" in schema:
-        schema = definitions[schema["$ref"].rpartition("/")[2]] | schema
-    plain = {keyword: schema[keyword] for keyword in _KEPT if schema.get(keyword) is not None}
-    if plain["type"] == "array":
-        plain["items"] = _plain(schema["items"], definitions)
-    if plain["type"] == "object":
-        plain["properties"] = {name: _plain(field, definitions) for name, field in schema.get("properties", {}).items()}
-    if is_map(schema):
-        plain["additionalProperties"] = _plain(schema["additionalProperties"], definitions)
-    return plain
+    return plain(whole)

@@ -7,6 +7,7 @@ from collections.abc import Awaitable, Callable, Coroutine
 from fastapi import APIRouter, Request, Response
 from starlette.requests import ClientDisconnect
 
+from app.api.definitions.openapi import FLAT_PREFIX
 from app.api.dependencies import CurrentCall
 from app.api.guard import check_size
 from app.api.monitor import Monitor
@@ -21,14 +22,14 @@ _CLIENT_CLOSED_REQUEST = 499
 router = APIRouter()
 
 
-def _endpoint(name: str) -> Callable[..., Awaitable[Response]]:
+def _endpoint(name: str, *, flat: bool) -> Callable[..., Awaitable[Response]]:
     async def call_tool(request: Request, call: CurrentCall) -> Response:
         monitor: Monitor = request.app.state.monitor
         request_id = request.state.request_id
         try:
             given = await _read_json(request, call.services.settings)
             work = monitor.run(name, given, call, via="http", request_id=request_id)
-            return reply_response(await _until_hang_up(request, work))
+            return reply_response(await _until_hang_up(request, work), flat=flat)
         except ToolError as refusal:
             monitor.refused(refusal.code, request_id)
             return refusal_response(refusal)
@@ -71,5 +72,6 @@ async def _until_hang_up(request: Request, work: Coroutine[None, None, Reply]) -
         hang_up.cancel()
 
 
-for _name in TOOLS:
-    router.add_api_route(f"/tools/{_name}", _endpoint(_name), methods=["POST"], name=_name)
+for _prefix in ("", FLAT_PREFIX):
+    for _name in TOOLS:
+        router.add_api_route(f"{_prefix}/tools/{_name}", _endpoint(_name, flat=bool(_prefix)), methods=["POST"])

@@ -1,0 +1,134 @@
+"""The tools as an MCP server. The SDK is slow to import, so this module is loaded only once MCP is used."""
+
+import asyncio
+from base64 import b64encode
+from collections.abc import Awaitable, Callable
+from dataclasses import replace
+from functools import cache
+from typing import Any
+
+import anyio
+from mcp import MCPError, types
+from mcp.server.context import ServerRequestContext
+from mcp.server.lowlevel import Server
+from mcp.server.streamable_http_manager import StreamableHTTPSessionManager
+from sse_starlette.sse import AppStatus
+from starlette.types import ASGIApp, Receive, Scope, Send
+
+from app import __version__
+from app.api.definitions.schemas import arguments_schema, reply_schema
+from app.api.guard import new_request_id
+from app.api.monitor import Monitor
+from app.api.readable import readable
+from app.models.base import Reply
+from app.models.catalog import INSTRUCTIONS, TOOLS
+from app.models.fetch import WebFetchReply
+from app.settings import MEGABYTE
+from app.tools.services import Call
+
+_PROGRESS_SECONDS = 0.25
+# Models' APIs refuse a whole conversation over one image of more than 5 MB in base64.
+_MAX_IMAGE_BYTES = 3_700_000
+
+# On SIGTERM the SDK's event streams would be cut. Each of ours ends with its call, which should finish.
+AppStatus.disable_automatic_graceful_drain()  # type: ignore[no-untyped-call]
+
+
+def build_server(call: Call, monitor: Monitor, request_id: str | None = None) -> Server[Any]:
+    async def list_tools(context: ServerRequestContext[Any], params: object) -> types.ListToolsResult:
+        return types.ListToolsResult(tools=list(_definitions().values()))
+
+    async def call_tool(
+        context: ServerRequestContext[Any], params: types.CallToolRequestParams
+    ) -> types.CallToolResult:
+        if params.name not in TOOLS:
+            raise MCPError(types.INVALID_PARAMS, f"No such tool. The tools are: {', '.join(TOOLS)}.")
+
+        async def run(call: Call) -> Reply:
+            given = params.arguments or {}
+            return await monitor.run(params.name, given, call, via="mcp", request_id=request_id or new_request_id())
+
+        reply = await _with_progress(run, call, context)
+        return types.CallToolResult(
+            content=[types.TextContent(text=readable(reply).text), *await _screenshot(reply, call)],
+            structured_content=reply.model_dump(mode="json", exclude_none=True),
+            is_error=not reply.ok,
+        )
+
+    return Server(
+        "agent-webtools",
+        version=__version__,
+        instructions=INSTRUCTIONS,
+        on_list_tools=list_tools,
+        on_call_tool=call_tool,
+    )
+
+
+def http_responder(call: Call, monitor: Monitor) -> ASGIApp:
+    """Answers one request. There are no sessions, so any replica can take the next."""
+
+    async def respond(scope: Scope, receive: Receive, send: Send) -> None:
+        manager = StreamableHTTPSessionManager(
+            build_server(call, monitor, scope["state"]["request_id"]),
+            stateless=True,
+            max_request_body_size=int(call.services.settings.max_request_mb * MEGABYTE),
+        )
+        async with manager.run():
+            await manager.handle_request(scope, receive, send)
+
+    return respond
+
+
+@cache
+def _definitions() -> dict[str, types.Tool]:
+    return {
+        name: types.Tool(
+            name=name,
+            description=tool.description,
+            input_schema=arguments_schema(tool),
+            output_schema=reply_schema(tool),
+            annotations=types.ToolAnnotations(
+                read_only_hint=tool.read_only, destructive_hint=tool.destructive, open_world_hint=True
+            ),
+        )
+        for name, tool in TOOLS.items()
+    }
+
+
+async def _with_progress(
+    run: Callable[[Call], Awaitable[Reply]], call: Call, context: ServerRequestContext[Any]
+) -> Reply:
+    latest: tuple[int, int | None] = (0, None)
+    reported = 0
+
+    def remember(done: int, total: int | None) -> None:
+        nonlocal latest
+        latest = done, total
+
+    # A task of its own is cancelled once. The SDK's cancel scope would also cancel every await of its clean-up.
+    work = asyncio.ensure_future(run(replace(call, progress=remember)))
+    try:
+        while not work.done():
+            await asyncio.wait([work], timeout=_PROGRESS_SECONDS)
+            # The protocol wants progress to rise, and a download can start over.
+            if latest[0] > reported:
+                reported = latest[0]
+                await context.session.report_progress(*latest)
+        return work.result()
+    finally:
+        if work.cancel():
+            with anyio.CancelScope(shield=True):
+                await asyncio.wait([work])
+
+
+async def _screenshot(reply: Reply, call: Call) -> list[types.ImageContent | types.TextContent]:
+    if not (isinstance(reply, WebFetchReply) and (file_url := reply.file_url)):
+        return []
+
+    def read() -> bytes | None:
+        path = call.services.links.path_of(file_url)
+        return path.read_bytes() if path and path.stat().st_size <= _MAX_IMAGE_BYTES else None
+
+    if picture := await asyncio.to_thread(read):
+        return [types.ImageContent(data=b64encode(picture).decode(), mime_type="image/png")]
+    return [types.TextContent(text="The screenshot is too large to attach. Its fileUrl serves it.")]
