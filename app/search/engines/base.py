@@ -1,0 +1,85 @@
+"""What an engine is: pure functions from a query to a request, and from a page to rows."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field
+from urllib.parse import urlencode
+
+from app.search.query import Kind, Query
+from app.search.rows import Row
+from app.search.verdict import Verdict
+from app.settings import Settings
+
+Parsed = list[Row] | Verdict
+"""The rows as printed or, where there are none, why: empty, challenge or unrecognised."""
+
+
+class UnsuitedError(Exception):
+    """The engine cannot take this query. The text completes a sentence that starts with its name."""
+
+
+@dataclass(frozen=True, slots=True)
+class SearchBox:
+    """How a browser searches from the home page."""
+
+    selector: str
+    field: str
+    essential_fields: tuple[str, ...]
+    """Unless these arrive as they were asked for, the page answers another search."""
+
+
+@dataclass(frozen=True, slots=True)
+class Request:
+    endpoint: str
+    fields: Mapping[str, str | None]
+    headers: Mapping[str, str] = field(default_factory=dict)
+    cookies: Mapping[str, str] = field(default_factory=dict)
+    """Replace the session's cookies of the same names."""
+    home: str | None = None
+    """The page that a session visits first, for its cookies."""
+    box: SearchBox | None = None
+    market: str | None = None
+    """Where it is not the query's own."""
+    widened_to: str | None = None
+    """The time range asked for, where the engine cannot express the caller's."""
+
+    @property
+    def given_fields(self) -> dict[str, str]:
+        return {name: value for name, value in self.fields.items() if value is not None}
+
+    @property
+    def url(self) -> str:
+        return f"{self.endpoint}?{urlencode(self.given_fields)}"
+
+
+@dataclass(frozen=True, slots=True)
+class Endpoint:
+    request: Callable[[Query, str, Settings], Request]
+    """Given the engine's base URL. Raises `UnsuitedError`."""
+    parse: Callable[[str, Query], Parsed]
+    has_second_page: bool = False
+
+
+@dataclass(frozen=True, slots=True)
+class Engine:
+    name: str
+    """Also names the setting that holds its base URL: `<name>_url`."""
+    endpoints: Mapping[Kind, Endpoint]
+    advice: str = ""
+    """What its operator can do when it refuses."""
+    challenge_hosts: tuple[str, ...] = ()
+    """A redirect to one of these is a challenge, and is not followed."""
+    browser_ready: str | None = None
+    """If a browser may be used: CSS that matches once a page has shown what it is."""
+    has_regional_hosts: bool = False
+    retries_decoys: bool = False
+    """Whether a decoy is worth one more try, with fresh cookies."""
+
+    @property
+    def url_setting(self) -> str:
+        return f"{self.name}_url"
+
+    def base_url(self, settings: Settings) -> str:
+        url: str | None = getattr(settings, self.url_setting)
+        if url is None:
+            raise UnsuitedError(f"needs WEBTOOLS_{self.url_setting.upper()}")
+        return url

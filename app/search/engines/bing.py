@@ -1,0 +1,126 @@
+"""Bing. It is reported to send decoys to clients with no cookies, to a `count` field, and to the wrong market."""
+
+import re
+from base64 import urlsafe_b64decode
+from urllib.parse import parse_qs, urlencode
+
+from turbohtml import Document, Element
+
+from app.search.dates import split_date
+from app.search.engines.base import Endpoint, Engine, Parsed, Request, SearchBox
+from app.search.engines.parsing import conclude, dig, image_row, is_on, parse_html, parse_json, text_of, web_url
+from app.search.period import EPOCH, Period
+from app.search.query import Query
+from app.search.rows import Row
+from app.settings import Settings
+
+_ROWS = "#b_results > li.b_algo"
+_TILES = "a.iusc"
+_NOTHING = ".b_no"
+_CHALLENGE = "#b_captcha, #turnstile-widget, .captcha .captcha_header"
+_BOX = SearchBox("#sb_form_q", "q", essential_fields=("q", "filters"))
+_MENU_FILTERS = {"d": "ez1", "w": "ez2", "m": "ez3"}
+_REDIRECT = re.compile(r"(?:(?:https?:)?//[^/]+)?/ck/a\?(.*)")
+_ADVERT = re.compile(r"https?://[^/]+/acli?c?k\b")
+
+
+def _request(query: Query, base: str, settings: Settings, path: str, own: dict[str, str | None]) -> Request:
+    market = settings.bing_market or query.market
+    locale = {"mkt": market, "setlang": market.partition("-")[0]} if query.names_market else {}
+    if locale and market.startswith("zh"):
+        locale["setlang"] = "zh-Hans" if market.lower() == "zh-cn" else "zh-Hant"
+    # The cookie would otherwise carry one call's choice into the next.
+    level, cookie = ("strict", "STRICT") if query.safe else ("off", "OFF")
+    is_web = query.kind == "web"
+    if is_web:
+        level, cookie = "moderate", "DEMOTE"
+    return Request(
+        base + path,
+        {"q": query.text, **own, **locale, "adlt": level},
+        headers={"referer": f"{base}/"},
+        cookies={"SRCHHPGUSR": f"ADLT={cookie}"},
+        home=f"{base}/?{urlencode(locale)}".removesuffix("?"),
+        box=_BOX if is_web and query.page == 1 else None,
+        market=market,
+        widened_to=query.period.widened_to_days if query.period else None,
+    )
+
+
+def _web_request(query: Query, base: str, settings: Settings) -> Request:
+    fields = {
+        "form": "QBRE",
+        "filters": f'ex1:"{_time_filter(query.period)}"' if query.period else None,
+        "first": "11" if query.page == 2 else None,
+    }
+    return _request(query, base, settings, "/search", fields)
+
+
+def _image_request(query: Query, base: str, settings: Settings) -> Request:
+    return _request(query, base, settings, "/images/search", {"first": "1"})
+
+
+def _time_filter(period: Period) -> str:
+    if period.days == 1 or (period.is_in_menu and period.menu_unit in _MENU_FILTERS):
+        return _MENU_FILTERS[period.menu_unit or "d"]
+    today = (period.end - EPOCH).days
+    return f"ez5_{max(today - period.days, 0)}_{today}"
+
+
+def _destination(link: str) -> str:
+    if redirect := _REDIRECT.match(link):
+        packed = parse_qs(redirect[1]).get("u", [""])[0].removeprefix("a1")
+        try:
+            link = urlsafe_b64decode(packed + "==").decode()
+        except ValueError:
+            return ""
+    url = web_url(link)
+    return "" if _ADVERT.match(url) and is_on(url, "bing.com") else url
+
+
+def _web_row(item: Element, query: Query) -> Row | None:
+    heading = item.select_one("h2")
+    # In the mobile layout the link wraps the heading.
+    link = heading and (heading.select_one("a[href]") or heading.closest("a[href]"))
+    if link is None:
+        return None
+    item.remove(".algoSlug_icon")
+    text = text_of(item, ".b_caption p", "p[class*=b_lineclamp]", "p", ".b_caption ol, .b_caption ul")
+    date, snippet = split_date(text, query.now)
+    return Row(text_of(item, "h2"), _destination(link.attr("href") or ""), snippet, date)
+
+
+def _tile(link: Element) -> Row:
+    facts = parse_json(link.attr("m") or "")
+    size = text_of(link.parent, ".img_info .nowrap") if isinstance(link.parent, Element) else ""
+    title, picture, thumbnail, page, about = (dig(facts, key) for key in ("t", "murl", "turl", "purl", "desc"))
+    return image_row(title, picture, thumbnail, page, size, about)
+
+
+def _conclude(document: Document, rows: list[Row | None]) -> Parsed:
+    # Under "no results", Bing may go on to list rows for another query.
+    if document.select_one(_NOTHING):
+        return conclude([], empty=True)
+    return conclude(rows, challenge=not rows and document.select_one(_CHALLENGE) is not None)
+
+
+def _parse_web(page: str, query: Query) -> Parsed:
+    document = parse_html(page)
+    return _conclude(document, [_web_row(item, query) for item in document.select(_ROWS)])
+
+
+def _parse_images(page: str, query: Query) -> Parsed:
+    document = parse_html(page)
+    return _conclude(document, [_tile(link) for link in document.select(_TILES)])
+
+
+BING = Engine(
+    "bing",
+    {
+        "web": Endpoint(_web_request, _parse_web, has_second_page=True),
+        "images": Endpoint(_image_request, _parse_images),
+    },
+    advice="Bing refuses a visible browser less often: WEBTOOLS_BING_VIA=browser with WEBTOOLS_BROWSER_HEADLESS=false.",
+    browser_ready=f"{_ROWS}, {_TILES}, {_NOTHING}, {_CHALLENGE}",
+    has_regional_hosts=True,
+    retries_decoys=True,
+)

@@ -1,0 +1,111 @@
+"""An engine over plain HTTP, with the cookies that a visitor would have."""
+
+import asyncio
+import time
+from collections.abc import Mapping
+from contextlib import suppress
+from typing import NamedTuple
+
+import httpx
+
+from app.content.decoding import decode
+from app.errors import ToolError
+from app.net.client import Network
+from app.net.policy import AddressPolicy
+from app.net.response import SizeLimit
+from app.net.urls import redirect_target
+from app.search.engines.base import Engine, Request
+from app.settings import Settings
+
+_COOKIE_SECONDS = 1800
+_WARM_AGAIN_SECONDS = 60
+
+
+class Received(NamedTuple):
+    status: int
+    text: str
+    sent_to_challenge: bool = False
+
+
+class Session:
+    def __init__(self, engine: Engine, settings: Settings, network: Network, policy: AddressPolicy) -> None:
+        self._engine, self._settings, self._network, self._policy = engine, settings, network, policy
+        self._limit = SizeLimit(settings.max_page_bytes, "WEBTOOLS_MAX_PAGE_MB")
+        self._warming = asyncio.Lock()
+        self._cookies = httpx.Cookies()
+        self._warm_until: dict[str, float] = {}
+        self._regional_url: str | None = None
+
+    @property
+    def base_url(self) -> str:
+        """Where the engine last sent us, as www.bing.com sends mainland China to cn.bing.com."""
+        return self._regional_url or self._engine.base_url(self._settings)
+
+    def forget_cookies(self) -> None:
+        self._cookies, self._warm_until = httpx.Cookies(), {}
+
+    def forget_region(self) -> None:
+        self._regional_url = None
+
+    async def warm(self, home: str, market: str) -> None:
+        """Visit the home page unless that was done lately. A search may work without, so failure is no error."""
+        async with self._warming:
+            if time.monotonic() < self._warm_until.get(self._place(home), 0):
+                return
+            lasts = _WARM_AGAIN_SECONDS
+            with suppress(ToolError, TimeoutError):
+                async with asyncio.timeout(self._settings.search_overlap_seconds):
+                    await self._get(httpx.URL(home), _headers(market, {}), self._policy)
+                lasts = _COOKIE_SECONDS
+            self._warm_until[self._place(home)] = time.monotonic() + lasts
+
+    def _place(self, home: str) -> str:
+        """An engine's regional hosts and languages share one visit."""
+        return "" if self._engine.has_regional_hosts else home
+
+    async def send(self, request: Request, market: str) -> Received:
+        headers = _headers(market, request.headers)
+        for name in request.cookies:
+            self._cookies.delete(name)
+        if request.cookies:
+            headers["cookie"] = "; ".join(f"{name}={value}" for name, value in request.cookies.items())
+        return await self._get(httpx.URL(request.url), headers, self._policy)
+
+    async def _get(self, url: httpx.URL, headers: dict[str, str], policy: AddressPolicy, hop: int = 0) -> Received:
+        challenge_hosts = self._engine.challenge_hosts
+        follow = not challenge_hosts or hop > 0
+        opening = self._network.open(
+            url, headers=headers, cookies=self._cookies, policy=policy, follow_redirects=follow
+        )
+        async with opening as response:
+            text = decode(await response.read(self._limit), response.content_type)
+        if not follow and response.status // 100 == 3 and (location := response.raw_header("location")):
+            target = redirect_target(url, location)
+            if target.host in challenge_hosts:
+                return Received(response.status, text, sent_to_challenge=True)
+            return await self._get(target, headers, response.next_policy, hop + 1)
+        if self._engine.has_regional_hosts and response.status == 200 and _is_sister_site(url, response.url):
+            base = httpx.URL(self.base_url)
+            self._regional_url = str(base.copy_with(netloc=response.url.netloc)).rstrip("/")
+        return Received(response.status, text, response.url.host in challenge_hosts)
+
+
+def _is_sister_site(asked: httpx.URL, reached: httpx.URL) -> bool:
+    """Never a captive portal or a login page, which must not be sent queries."""
+    parent = asked.host.removeprefix("www.")
+    related = reached.host == asked.host or (parent != asked.host and reached.host.endswith(f".{parent}"))
+    same_page = reached.scheme == asked.scheme and reached.path in (asked.path, "/")
+    return related and same_page and reached.netloc != asked.netloc
+
+
+def _headers(market: str, own: Mapping[str, str]) -> dict[str, str]:
+    language = market.partition("-")[0]
+    return {
+        "accept": "text/html,application/xhtml+xml,application/xml;q=0.9,*/*;q=0.8",
+        "accept-language": f"{market},{language};q=0.9" + ("" if language == "en" else ",en;q=0.8"),
+        "sec-fetch-dest": "document",
+        "sec-fetch-mode": "navigate",
+        "sec-fetch-site": "same-origin" if "referer" in own else "none",
+        "sec-fetch-user": "?1",
+        **own,
+    }
