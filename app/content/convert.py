@@ -40,15 +40,15 @@ def convert(source: Source) -> Document:
         from app.content.html.read import read_html
 
         return read_html(source)
-    if source.status >= 400:
-        raise _status_error(source, kind)
     document = _read(source, kind)
     if not document.content or document.content.isspace():
         raise ToolError("no_content", f"The response ({kind}) holds no text. Try another URL.")
     if source.format == "links":
         return list_links(document, source.url)
-    if source.format != "markdown" and document.content_type in _READERS:
-        unmet = f"This is {document.content_type}, not a web page, so it is given as Markdown, not as {source.format}."
+    is_markdown = document.content_type in _READERS
+    if source.format == "html" or (source.format == "text" and is_markdown):
+        given = "Markdown" if is_markdown else "text"
+        unmet = f"format was not applied: this is {document.content_type}, not a web page, and is given as {given}."
         document = replace(document, note=" ".join(filter(None, [document.note, unmet])))
     return replace(document, anchors=_anchors(document.content))
 
@@ -71,17 +71,6 @@ def _read(source: Source, kind: str) -> Document:
     except RecursionError as error:
         raise unreadable("conversion_failed", "This file's parts are nested too deeply to read.") from error
     return document
-
-
-def _status_error(source: Source, kind: str) -> ToolError:
-    message = f"The server answered with status {source.status}"
-    if sniff.is_text(kind):
-        from app.content.decoding import decode
-
-        # An API says in its body what was wrong.
-        if said := " ".join(decode(source.body, source.content_type)[:300].split()):
-            message += f": {said}"
-    return ToolError("blocked" if source.status == 429 else "http_status", f"{message}. Try another URL.")
 
 
 def _anchors(content: str) -> dict[str, int]:

@@ -167,7 +167,7 @@ def _markup_type(text: str, declared: str, labels: list[str]) -> str | None:
     if not element:
         return None
     root = " ".join(element[1].lower().split())
-    if root in _PAGE_ROOTS:
+    if root in _PAGE_ROOTS and (declared != MARKDOWN or root == "!doctype html"):
         return HTML
     if root == "rdf:rdf" and "purl.org/rss/1.0" in text:
         return RSS

@@ -5,6 +5,7 @@ import io
 import re
 import struct
 from collections.abc import Callable, Iterator
+from decimal import Decimal
 from typing import Any
 
 from python_calamine import CalamineError, CalamineSheet, CalamineWorkbook, CellError, PasswordError, SheetVisibleEnum
@@ -93,7 +94,8 @@ def _rows(sheet: CalamineSheet) -> Rows:
 
 def _number(value: float) -> str:
     # Excel shows 15 significant digits, which hides binary noise such as 0.30000000000000004.
-    return f"{value:.15g}" if abs(value) < 1e15 else f"{value:.0f}" if abs(value) < 1e16 else repr(value)
+    text = f"{value:.15g}"
+    return f"{Decimal(text):f}" if "e" in text and 1e-10 < abs(value) < 1e21 else text
 
 
 def _duration(value: datetime.timedelta) -> str:

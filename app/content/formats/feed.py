@@ -21,6 +21,7 @@ _MEDIA = "{http://search.yahoo.com/mrss/}"
 _REPAIRABLE = re.compile(
     r"(<!\[CDATA\[.*?(?:\]\]>|\Z))|&(?!(?:amp|lt|gt|quot|apos|#\d+|#x[0-9a-fA-F]+);)(?:\w{1,32};)?", re.DOTALL
 )
+_ENTITY_DECLARATION = re.compile(r"<!ENTITY\s")
 _CONTROLS = re.compile(r"[\x00-\x08\x0b\x0c\x0e-\x1f]")
 _MARKUP = re.compile(r"</[a-zA-Z]\w*>|<(?:br|img|p)\b|&#?\w+;")
 
@@ -28,7 +29,7 @@ _MARKUP = re.compile(r"</[a-zA-Z]\w*>|<(?:br|img|p)\b|&#?\w+;")
 def read(source: Source, kind: str) -> Document:
     text = text_of(source).lstrip()
     check_limit(text.count("<"), MAX_XML_TAGS, "XML tags")
-    if "<!ENTITY" in text.partition("<![CDATA[")[0]:
+    if _ENTITY_DECLARATION.search(text):
         return Document(text, sniff.XML, note="This feed declares XML entities, so it is given as it was sent.")
     try:
         root = fromstring(_REPAIRABLE.sub(_repair, _CONTROLS.sub("", text)))

@@ -13,15 +13,15 @@ import pypdfium2.raw as api  # type: ignore[import-untyped]
 
 from app.content.document import Document, Source
 from app.content.formats.limits import MAX_PDF_PAGES, check_characters, check_limit, damaged, unreadable
-from app.content.formats.pdf_layout import BROKEN_WORD, Line, paragraphs
+from app.content.formats.pdf_layout import BROKEN_WORD, COLUMN_GAP, Line, paragraphs
 from app.content.landmarks import page_mark
 
 _LINE = re.compile(rf"[^\s{BROKEN_WORD}](?:[^\r\n{BROKEN_WORD}]*[^\s{BROKEN_WORD}])?{BROKEN_WORD}?")
 # Ligatures, and the radicals that many Chinese fonts map everyday characters to. Neither would match a search.
 _LOOKALIKES = re.compile("[\ufb00-\ufb06\u2f00-\u2fd5\uf900-\ufaff]")
 _UNMAPPED = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\x80-\x9f\ue000-\uf8ff\ufffd]")
-_FILE_NAME_TITLE = re.compile(
-    r"^(?:untitled|unknown|about:blank|microsoft word - .*|.*\.(?:docx?|pdf|dvi|indd|tex))$", re.I
+_PLACEHOLDER_TITLE = re.compile(
+    r"^(?:untitled|\(anonymous\)|unknown|about:blank|microsoft word - .*|.*\.(?:docx?|pdf|dvi|indd|tex))$", re.I
 )
 # A scanned page may still carry a line of real text: a page number, or the scanner's stamp.
 _MOST_CHARACTERS_ON_A_SCAN = 50
@@ -69,7 +69,7 @@ def _read_pages(pdf: pdfium.PdfDocument, kind: str, *, with_links: bool) -> Docu
     return Document(
         "\n\n".join(sections + links),
         kind,
-        title if title and not _FILE_NAME_TITLE.match(title) else headline,
+        title if title and not _PLACEHOLDER_TITLE.match(title) else headline,
         note=note if unread else None,
     )
 
@@ -101,6 +101,7 @@ class _Measurer:
         self._page = text_page.raw
         self._box = api.FS_RECTF()
         self._matrix = api.FS_MATRIX()
+        self._x, self._y = ctypes.c_double(), ctypes.c_double()
 
     def lines(self, text: str) -> Iterator[Line]:
         # PDFium counts in UTF-16 units.
@@ -111,14 +112,17 @@ class _Measurer:
             yield self._line(found[0], start, found.end() + shift - 1)
 
     def _line(self, text: str, first: int, last: int) -> Line:
-        left, _, baseline = self._edges(first)
-        right = self._edges(last)[1]
-        # The smaller of two, since a line may start with a drop capital or a large bullet.
-        size = min(
-            self._size(first), self._size((first + last) // 2 if " " not in text else first + text.rfind(" ") + 1)
-        )
-        line = Line(text, left, right, baseline, size)
-        if line.is_sparse():
+        start, end = self._character(first), self._character(last)
+        sizes = [(self._size(start), start), (self._size(end), end)]
+        if sizes[0][0] != sizes[1][0]:
+            # One end is a bullet, a drop capital or a footnote mark, and the middle of the line says which.
+            half = len(text) // 2
+            middle = self._character(first + len(text) - len(text[half:].lstrip()))
+            sizes = sorted([*sizes, (self._size(middle), middle)])
+        size, typical = sizes[1]
+        api.FPDFText_GetCharOrigin(self._page, typical, self._x, self._y)
+        line = Line(text, self._edges(start)[0], self._edges(end)[1], self._y.value, size)
+        if line.may_be_row():
             text = self._with_columns(text, first, size)
         text = _LOOKALIKES.sub(lambda found: unicodedata.normalize("NFKC", found[0]), text)
         return line._replace(text=_UNMAPPED.sub(_readable, text))
@@ -127,17 +131,17 @@ class _Measurer:
         """Marks the wide gaps of a table row, which PDFium gives as single spaces."""
 
         def mark(gap: re.Match[str]) -> str:
-            width = self._edges(first + gap.end())[0] - self._edges(first + gap.start() - 1)[1]
-            return " | " if len(gap[0]) == 1 and width > 1.5 * size else gap[0]
+            before, after = self._character(first + gap.start() - 1), self._character(first + gap.end())
+            width = self._edges(after)[0] - self._edges(before)[1]
+            return " | " if len(gap[0]) == 1 and width > COLUMN_GAP * size else gap[0]
 
         return re.sub(" +", mark, text)
 
-    def _edges(self, text_index: int) -> tuple[float, float, float]:
-        api.FPDFText_GetLooseCharBox(self._page, self._character(text_index), self._box)
-        return self._box.left, self._box.right, self._box.bottom
+    def _edges(self, index: int) -> tuple[float, float]:
+        api.FPDFText_GetLooseCharBox(self._page, index, self._box)
+        return self._box.left, self._box.right
 
-    def _size(self, text_index: int) -> float:
-        index = self._character(text_index)
+    def _size(self, index: int) -> float:
         api.FPDFText_GetMatrix(self._page, index, self._matrix)
         scale = math.hypot(self._matrix.c, self._matrix.d)
         return round(float(abs(api.FPDFText_GetFontSize(self._page, index)) * scale), 1)

@@ -9,6 +9,8 @@ from typing import NamedTuple
 
 BROKEN_WORD = "\ufffe"
 """What PDFium puts in place of a hyphen and the line end after it."""
+COLUMN_GAP = 1.5
+"""The space, in font sizes, that parts cells and not words."""
 
 _WIDE = "\u2e80-\u9fff\uf900-\ufaff\uff00-\uffef"
 _WIDE_CHARACTER = re.compile(f"[{_WIDE}]")
@@ -21,17 +23,21 @@ _LEADER = re.compile(r"(?:\. ?){6,}")
 _BROKEN = re.compile(rf"\b(\w+){BROKEN_WORD}(\w*)")
 _COMPOUND = re.compile(r"\b(\w++)-(?=(\w+))")
 _LONGEST_HEADING = 150
+_NARROWEST_COLUMN = 12  # font sizes
+_SENTENCE_ENDS = ".。！？!?”"
 
 
 class Line(NamedTuple):
     text: str
     left: float
     right: float
-    bottom: float
+    baseline: float
     size: float
 
-    def is_sparse(self) -> bool:
-        """Whether it is wider than its characters can fill, as a table row is."""
+    def may_be_row(self) -> bool:
+        """Whether it ends in a figure or is wider than its characters can fill, as a row of a table does."""
+        if self.text[-1] in "0123456789%":
+            return True
         ems = len(self.text) if self.text.isascii() else len(self.text) + len(_WIDE_CHARACTER.findall(self.text))
         return self.right - self.left > (0.63 * ems + 1) * self.size
 
@@ -45,8 +51,7 @@ def paragraphs(pages: list[list[Line]]) -> tuple[list[str], str | None]:
     body_size = sizes.most_common(1)[0][0]
     heading_sizes = sorted((size for size in sizes if size > 1.15 * body_size), reverse=True)
     levels = {size: min(rank, 4) for rank, size in enumerate(heading_sizes, 1)}
-    spacing = _usual_spacing(pages)
-    texts = ["\n\n".join(_page_blocks(lines, levels, spacing)) for lines in pages]
+    texts = ["\n\n".join(_page_blocks(_rejoined(lines), levels)) for lines in pages]
     compounds = {pair for text in texts if "-" in text for pair in _COMPOUND.findall(text.lower())}
     texts = [_BROKEN.sub(lambda word: _mend(word, compounds), text) if BROKEN_WORD in text else text for text in texts]
     headings = re.findall(r"^(#+) (.+)", texts[0], re.MULTILINE)
@@ -54,20 +59,39 @@ def paragraphs(pages: list[list[Line]]) -> tuple[list[str], str | None]:
     return [text.replace(BROKEN_WORD, "-") for text in texts], headline
 
 
-def _usual_spacing(pages: list[list[Line]]) -> float:
-    """The commonest distance from one line to the next, in font sizes."""
+def _spacing(lines: list[Line]) -> float:
+    """The commonest distance, in font sizes, from a long line that stops in mid-sentence to the next."""
     steps = Counter(
-        round((above.bottom - below.bottom) / above.size, 1)
-        for lines in pages
+        round((above.baseline - below.baseline) / above.size, 1)
         for above, below in pairwise(lines)
-        if above.size and 0.8 * above.size < above.bottom - below.bottom < 3 * above.size
+        if 0.8 * above.size < above.baseline - below.baseline < 3 * above.size
+        and above.right - above.left > _NARROWEST_COLUMN * above.size
+        and above.text[-1] not in _SENTENCE_ENDS
+        and not _is_row(above)
     )
-    return steps.most_common(1)[0][0] if steps else 1.2
+    return steps.most_common(1)[0][0] if steps else 0
 
 
-def _page_blocks(lines: list[Line], levels: dict[float, int], spacing: float) -> Iterator[str]:
+def _rejoined(lines: list[Line]) -> list[Line]:
+    """PDFium also ends a line at a superscript, and at times between the cells of a row."""
+    whole: list[Line] = []
+    for line in lines:
+        before = whole[-1] if whole else None
+        size = max(before.size, line.size) if before else 0
+        if before and abs(before.baseline - line.baseline) < 0.6 * size and line.left > before.right - size:
+            gap = (line.left - before.right) / size
+            raised = line.size < 0.85 * before.size and line.baseline > before.baseline + 0.2 * size
+            glue = " | " if gap > COLUMN_GAP else " " if gap > 0.15 else "^" if raised else ""
+            main = before if before.size >= line.size else line
+            whole[-1] = main._replace(text=before.text + glue + line.text, left=before.left, right=line.right)
+        else:
+            whole.append(line)
+    return whole
+
+
+def _page_blocks(lines: list[Line], levels: dict[float, int]) -> Iterator[str]:
     margins = sorted(line.right for line in lines)
-    for block in _blocks(lines, spacing):
+    for block in _blocks(lines):
         level = levels.get(block[0].size)
         title = "".join([block[0].text, *(_glue(above, below) + below.text for above, below in pairwise(block))])
         if level and len(title) <= _LONGEST_HEADING and not _LEADER.search(title) and re.search(r"[^\W\d]", title):
@@ -77,14 +101,15 @@ def _page_blocks(lines: list[Line], levels: dict[float, int], spacing: float) ->
             yield re.sub(r"(?m)^(?=#+ |```|~~~)", r"\\", _LEADER.sub("… ", _flow(block, margins)))
 
 
-def _blocks(lines: list[Line], spacing: float) -> Iterator[list[Line]]:
+def _blocks(lines: list[Line]) -> Iterator[list[Line]]:
     """Runs of lines of one size, each just below the last."""
     block: list[Line] = []
+    widest_step = max(_spacing(lines), 1.2) + 0.25
     for line in lines:
         if block:
             above = block[-1]
-            step = above.bottom - line.bottom
-            near = -0.5 * line.size < step < (max(spacing, 1.2) + 0.25) * max(line.size, above.size)
+            step = above.baseline - line.baseline
+            near = -0.5 * line.size < step < widest_step * max(line.size, above.size)
             if not (near and abs(above.size - line.size) <= 0.12 * line.size) and above.text[-1] != BROKEN_WORD:
                 yield block
                 block = []
@@ -105,11 +130,11 @@ def _flow(block: list[Line], margins: list[float]) -> str:
         wrapped = (
             (shared_margin or below.text[0].islower())
             and above.right + room_needed > right
-            and above.right - above.left > 12 * size
+            and above.right - above.left > _NARROWEST_COLUMN * size
             and not (_is_row(above) or _is_row(below) or _ITEM.match(below.text))
         )
         indented = 0.8 * size < below.left - above.left < 4 * size and not _ITEM.match(above.text)
-        ended = above.text[-1] in ".。！？!?”"
+        ended = above.text[-1] in _SENTENCE_ENDS
         if above.text[-1] == BROKEN_WORD or (wrapped and not (indented and ended)):
             parts.append(_glue(above, below))
         else:

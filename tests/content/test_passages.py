@@ -1,0 +1,109 @@
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from app.content.landmarks import Fence, landmarks
+from app.content.passages import best_passages
+from app.content.terms import terms
+from tests.content.samples import CHINESE, ENGLISH
+
+FILLER = "## Other\n\n" + f"{ENGLISH}\n\n" * 20
+
+
+def test_terms():
+    assert terms("Running CAFÉS, ＧＰＴ-4 in C++ max_length") == [
+        "run",
+        "cafe",
+        "gpt",
+        "4",
+        "in",
+        "c++",
+        "max",
+        "length",
+    ]
+    assert terms("IT之家的新闻，猫") == ["it", "之家", "家的", "的新", "新闻", "猫"]
+
+
+def test_passages_come_in_page_order_under_their_headings_with_gaps_marked():
+    content = FILLER.join(
+        ["# Guide\n\n", "## Birds\n\n### Gulls\n\nA gull nests here.\n\n", "## Law\n\nGulls nest freely.\n\n", ""]
+    )
+    assert best_passages(content, "where do gulls nest?", 500).split("\n\n") == [
+        *("# Guide", "[…]", "## Birds", "### Gulls", "A gull nests here."),
+        *("[…]", "## Law", "Gulls nest freely.", "[…]"),
+    ]
+
+
+@pytest.mark.parametrize(
+    ("query", "passage"),
+    [
+        ("台风预警是什么", CHINESE),
+        ("渔", CHINESE),
+        ("retry policy", "Policies for retried calls."),
+        ("study", "Two studies agree."),
+        ("dying", "Cells die."),
+        ("resume", "Send a résumé."),
+    ],
+)
+def test_matching(query, passage):
+    assert passage in best_passages(f"{FILLER}## Last\n\n{passage}", query, 500)
+
+
+@pytest.mark.parametrize("query", ["zebra", "what is the zebra", "", "?!", "example"])
+def test_no_match(query):
+    assert (
+        best_passages(f"{FILLER}[![Logo](https://example.com/zebra.png)](https://example.com/zebra)", query, 500)
+        is None
+    )
+
+
+def test_a_matching_heading_brings_its_section():
+    assert "## Refunds\n\nWithin a month.\n\nBy post." in best_passages(
+        f"{FILLER}## Refunds\n\nWithin a month.\n\nBy post.\n\n{FILLER}", "refund", 500
+    )
+
+
+def test_rows_keep_their_header():
+    rows = "\n".join(f"| port{n} | {n} |" for n in range(1000))
+    assert best_passages(f"| Port | Ships |\n| --- | --- |\n{rows}", "port500 port501 port999", 500) == (
+        "| Port | Ships |\n| --- | --- |\n| […] |\n| port500 | 500 |\n| port501 | 501 |\n| […] |\n| port999 | 999 |"
+    )
+
+
+def test_a_passage_of_a_pdf_names_its_page():
+    content = f"[Page 1]\n\n{FILLER}[Page 2]\n\n{FILLER}## Birds\n\nGulls nest."
+    assert best_passages(content, "gulls", 500) == "[…]\n\n[Page 2]\n\n[…]\n\n## Birds\n\nGulls nest."
+
+
+def test_part_of_a_long_code_block_is_fenced():
+    code = "\n".join(f"    step_{n}()" for n in range(1000))
+    found = best_passages(f"```python\n{code}\n```\n\n{FILLER}", "700", 500)
+    assert found.startswith("[…]\n\n```python\n    step_")
+    assert "\n    step_700()\n" in found
+    assert found.endswith("()\n```\n\n[…]")
+
+
+def test_the_match_is_found_inside_one_huge_line():
+    assert "Gulls nest." in best_passages(f"{ENGLISH} " * 200 + "Gulls nest. " + f"{ENGLISH} " * 200, "gulls", 500)
+
+
+BLOCKS = [
+    ENGLISH,
+    "# gull",
+    "## " + "long gull " * 70,
+    "```js\n" + "gull()\n\n" * 90 + "```",
+    "````\n```\ngull\n````",
+    "| gull | b |\n| --- | --- |\n" + "| tern | gull |\n" * 40,
+    f"| {'tern ' * 150}|\n| --- |\n| gull |",
+    "gull " * 300,
+]
+
+
+@settings(derandomize=True, database=None, deadline=None, max_examples=200)
+@given(st.lists(st.sampled_from(BLOCKS), max_size=12), st.sampled_from(["gull", "tern tide"]), st.integers(500, 3000))
+def test_never_too_long_and_fences_balance(blocks, query, max_length):
+    content = "\n\n".join(blocks)
+    found = best_passages(content, query, max_length) or ""
+    assert bool(found) == any(word in content for word in query.split())
+    assert len(found) <= max_length
+    assert all(mark.code_end < mark.end for mark in landmarks(found) if isinstance(mark, Fence))
