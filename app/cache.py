@@ -30,7 +30,7 @@ class Cache(Protocol):
 
 class MemoryCache:
     def __init__(self, max_bytes: int) -> None:
-        self._room = max_bytes
+        self._max_bytes = self._room = max_bytes
         self._entries: OrderedDict[str, tuple[float, bytes]] = OrderedDict()
 
     async def get(self, key: str) -> bytes | None:
@@ -44,6 +44,8 @@ class MemoryCache:
     async def set(self, key: str, value: bytes, seconds: float) -> None:
         now = time.monotonic()
         self._drop(key)
+        if _size(key, value) > self._max_bytes:
+            return
         self._entries[key] = (now + seconds, value)
         self._room -= _size(key, value)
         while self._entries:

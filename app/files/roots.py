@@ -56,7 +56,7 @@ class DownloadRoots:
         return folder
 
     def staging_folder(self, folder: Path) -> Path:
-        """Where a download waits until it is whole: on the disk that `folder` is on, so that it can be moved at once."""
+        """Where a download waits until it is whole: on the same disk as `folder`, so that it moves at once."""
         staging = self.private_folder(self.root_of(folder) or self.default, "partial")
         existing = next(path for path in (folder, *folder.parents) if path.exists())
         if not existing.is_dir():

@@ -1,6 +1,7 @@
 """The one HTTP client: the address policy before every hop, and redirects and cookies kept within a call."""
 
 import logging
+import re
 from base64 import b64encode
 from collections.abc import AsyncIterator, Awaitable, Callable, Mapping
 from contextlib import asynccontextmanager
@@ -26,7 +27,9 @@ USER_AGENT = (
 _DEFAULT_HEADERS = {"user-agent": USER_AGENT, "accept": "*/*", "accept-encoding": compression.ACCEPTED}
 _FRAMING_HEADERS = ("content-length", "transfer-encoding")
 # What a browser also sends on to another origin. Any other header could be a credential.
-_HARMLESS_HEADERS = ("accept", "user-agent", "content-type", "referer", "range", "if-range", "sec-")
+_HARMLESS_HEADERS = re.compile(
+    r"accept(-encoding|-language)?|user-agent|content-type|referer|(if-)?range|sec-fetch-\w+"
+)
 _REDIRECTS = (301, 302, 303, 307, 308)
 
 # httpx logs each URL, query string included, at INFO.
@@ -107,7 +110,7 @@ class Network:
                 await answer.aclose()
             previous, target = target, redirect_target(target, location)
             if not keeps_origin(previous, target):
-                given = {name: value for name, value in given.items() if name.startswith(_HARMLESS_HEADERS)}
+                given = {name: value for name, value in given.items() if _HARMLESS_HEADERS.fullmatch(name)}
             if (response.status == 303 and method != "HEAD") or (response.status in (301, 302) and method == "POST"):
                 method, body = "GET", None
                 given = {name: value for name, value in given.items() if not name.startswith("content-")}

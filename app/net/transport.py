@@ -77,14 +77,14 @@ class AiohttpTransport(httpx.AsyncBaseTransport):
         self._sessions: dict[tuple[AddressPolicy, Verdict, str | None], aiohttp.ClientSession] = {}
 
     async def handle_async_request(self, request: httpx.Request) -> httpx.Response:
-        secure = request.url.scheme == "https"
+        url = request.url
         response = await self._session(request.extensions["policy"], request.extensions["route"]).request(
             request.method,
-            yarl.URL(str(request.url).partition("#")[0], encoded=True),
+            yarl.URL(f"{url.scheme}://{url.netloc.decode()}{url.raw_path.decode()}", encoded=True),
             headers=[(name.decode(), value.decode()) for name, value in request.headers.raw],
             data=request.content or None,
             allow_redirects=False,
-            ssl=_tls_context() if secure else True,
+            ssl=_tls_context() if url.scheme == "https" else True,
         )
         reason = (response.reason or "").encode("utf-8", "surrogateescape")
         return httpx.Response(

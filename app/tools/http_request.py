@@ -46,9 +46,9 @@ async def http_request(arguments: HttpRequestArguments, call: Call) -> HttpReque
             text, note = await _present(body, arguments, services)
     except TimeoutError:
         message = f"The exchange did not finish in {arguments.timeout:g} s. Raise timeout (at most 300), or try later."
-        if arguments.method in ("POST", "PATCH"):
-            message += " The server may have acted on the request: check before you repeat it."
-        raise ToolError("timeout", message) from None
+        raise _with_caution(ToolError("timeout", message), arguments) from None
+    except ToolError as error:
+        raise _with_caution(error, arguments) from None
     shown = _cut(text, arguments.max_bytes)
     return HttpRequestReply(
         status=response.status,
@@ -58,6 +58,14 @@ async def http_request(arguments: HttpRequestArguments, call: Call) -> HttpReque
         truncated=len(shown) < len(text) or not body.whole,
         final_url=str(response.url),
         note=note,
+    )
+
+
+def _with_caution(error: ToolError, arguments: HttpRequestArguments) -> ToolError:
+    if arguments.method not in ("POST", "PATCH") or error.code not in ("timeout", "connection"):
+        return error
+    return ToolError(
+        error.code, f"{error.message} The server may have acted on the request: check before repeating it."
     )
 
 

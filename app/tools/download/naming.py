@@ -11,7 +11,7 @@ from app.net.urls import parse_url
 _BINARY_GROUPS = [
     set(group.split())
     for group in (
-        "zip docx docm dotx xlsx xlsm xltx pptx ppsx odt ods odp epub jar war apk aab ipa whl nupkg vsix xpi kmz ofd npz",
+        "zip docx docm dotx xlsx xlsm xltx pptx ppsx odt ods odp epub jar war apk aab ipa whl nupkg vsix xpi kmz ofd",
         "doc xls ppt msi wps et dps",
         "jpg jpeg jfif",
         "png apng",
@@ -29,31 +29,9 @@ _BINARY_GROUPS = [
         *("rar", "7z", "tar", "bz2", "xz", "zst", "lz4", "rpm", "wasm", "woff", "woff2"),
     )
 ]
-_BINARY = set(
-    [
-        "bin",
-        "iso",
-        "img",
-        "dmg",
-        "pkg",
-        "appimage",
-        "parquet",
-        "safetensors",
-        "gguf",
-        "onnx",
-        "pt",
-        "pth",
-        "ckpt",
-        "h5",
-        "npy",
-        "pkl",
-        "torrent",
-        "mobi",
-        "caj",
-        "dwg",
-    ]
+_BINARY = {"bin", "iso", "img", "dmg", "pkg", "appimage", "torrent", "mobi", "caj", "dwg"}.union(
+    {"parquet", "safetensors", "gguf", "onnx", "pt", "pth", "ckpt", "h5", "npy", "pkl"}, *_BINARY_GROUPS
 )
-_BINARY |= set().union(*_BINARY_GROUPS)
 _TEXT = {"txt", "csv", "tsv", "json", "jsonl", "xml", "svg", "md", "yaml", "yml", "html", "htm"}
 _SERVER_SCRIPTS = {"php", "asp", "aspx", "ashx", "jsp", "do", "action", "cgi", "cfm"}
 

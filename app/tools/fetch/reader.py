@@ -67,9 +67,7 @@ class Reader:
         reason = static.document.render_reason
         if reason and arguments.render != "never":
             return await self._render_or_keep(target, static)
-        page = _page(
-            static, reason and f"This may not be the whole page ({reason}): render=auto would run its scripts."
-        )
+        page = _page(static, reason and f"The page may need its scripts ({reason}): render=auto runs them.")
         page.validators = {} if reason else static.validators
         return page
 
@@ -205,7 +203,7 @@ class Reader:
 
 def _page(static: _Static, note: str | None) -> Page:
     if failure := static.document.failure:
-        raise failure
+        raise ToolError(failure.code, join_notes(failure.message, note) or "")
     return Page.of(static.document, str(static.final_url), note=note)
 
 
