@@ -112,6 +112,7 @@ class Settings(BaseSettings):
     search_pace_seconds: float = Field(1, ge=0)
     search_rest_seconds: float = Field(600, ge=0)
     search_overlap_seconds: PositiveFloat = 2.5
+    search_timeout_seconds: PositiveFloat = 6
 
     # Shared state
     redis_url: str | None = Field(None, repr=False, pattern=r"^(redis|rediss|unix)://")
