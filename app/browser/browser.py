@@ -1,78 +1,65 @@
-"""Starts Chromium and lends out its pages."""
+"""Queues calls for the browser, starts it when one needs it, and tries again when it dies."""
 
 import asyncio
+import importlib
+import time
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Literal
 
+from app.browser import faults
 from app.browser.locate import find_browser
-from app.browser.rendered import NotAPage, Rendered
+from app.browser.rendered import Order, Rendered
+from app.browser.tasks import spawn
 from app.errors import ToolError
-from app.net.client import USER_AGENT, Network
+from app.net.client import Network
 from app.net.policy import AddressPolicy
+from app.net.urls import parse_url
 from app.settings import Settings
 
 if TYPE_CHECKING:
     from playwright.async_api import Page
 
+    from app.browser.pool import Pool
+
 
 class Browser:
     def __init__(self, settings: Settings, network: Network) -> None:
-        self._settings, self._network = settings, network
-        self._launch: asyncio.Task[None] | None = None
-        self.state = "stopped"
+        self._settings = settings
+        self._network = network
+        # Slow renders must not keep a search from its page.
+        self._render_turns = asyncio.Semaphore(settings.browser_pages)
+        self._page_turns = asyncio.Semaphore(settings.browser_pages)
+        self._launch: asyncio.Task[Pool | ToolError] | None = None
+        self._lives: set[asyncio.Task[None]] = set()
+        self._cleanups: set[asyncio.Task[None]] = set()
+        self._closed = False
         self.waiting = 0
 
+    @property
+    def state(self) -> Literal["starting", "ready", "stopped", "unavailable"]:
+        if self._launch is None:
+            return "stopped"
+        if not self._launch.done():
+            return "starting"
+        pool = self._launch.result()
+        if isinstance(pool, ToolError):
+            return "unavailable"
+        return "ready" if pool.takes_calls else "stopped"
+
     def warm_up(self) -> None:
-        self._launch = self._launch or asyncio.create_task(self._start())
-
-    async def _start(self) -> None:
-        from playwright.async_api import async_playwright
-
-        if not (path := find_browser(self._settings.browser_path)):
-            self.state = "unavailable"
-            return
-        self._driver = await async_playwright().start()
-        self._chromium = await self._driver.chromium.launch(
-            executable_path=path, args=["--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1"]
-        )
-        self.state = "ready"
+        """Start the browser in the background, unless it is running."""
+        if self.state in ("stopped", "unavailable") and not self._closed:
+            self._launch = asyncio.create_task(self._start())
 
     async def aclose(self) -> None:
+        self._closed = True
         if self._launch:
             await self._launch
-        if self.state == "ready":
-            await self._chromium.close()
-            await self._driver.stop()
-
-    @asynccontextmanager
-    async def page(
-        self, url: str, *, policy: AddressPolicy | None = None, locale: str | None = None
-    ) -> AsyncIterator["Page"]:
-        from playwright.async_api import Error
-
-        self.warm_up()
-        assert self._launch
-        await asyncio.shield(self._launch)
-        if self.state != "ready":
-            raise ToolError("browser_unavailable", "No browser is installed. Run scripts/install.")
-        gate = await self._network.open_gate()
-        context = await self._chromium.new_context(
-            proxy={"server": gate.url, "bypass": "<-loopback>"},
-            locale=locale,
-            user_agent=USER_AGENT,
-            accept_downloads=False,
-        )
-        try:
-            await gate.admit(url, policy or self._network.policy)
-            yield await context.new_page()
-        except Error as error:
-            if "Download is starting" in error.message:
-                raise NotAPage(url) from None
-            raise gate.failure_for(url) or ToolError("connection", "The browser could not load the page.") from None
-        finally:
-            gate.close()
-            await context.close()
+        for life in self._lives:
+            life.cancel()
+        await asyncio.gather(*self._lives, return_exceptions=True)
+        await asyncio.gather(*self._cleanups)
 
     async def render(
         self,
@@ -84,9 +71,89 @@ class Browser:
         selector: str | None = None,
         screenshot: bool = False,
     ) -> Rendered:
-        async with self.page(url, policy=policy) as page:
-            response = await page.goto(url, timeout=seconds * 1000)
-            if wait_for:
-                await page.wait_for_selector(wait_for, state="attached", timeout=seconds * 500)
-            picture = await page.screenshot(full_page=True) if screenshot else None
-            return Rendered((await page.content()).encode(), page.url, response.status if response else 200, picture)
+        """`seconds` includes the wait for a turn. Raises `NotAPage` or `ToolError`."""
+        policy = policy or self._network.policy
+        order = Order(str(parse_url(url)), policy, time.monotonic() + seconds, wait_for, selector, screenshot)
+        delay = "The browser was busy with other pages"
+        try:
+            async with asyncio.timeout(seconds), self._turn(self._render_turns):
+                delay = f"The browser had not read the page after {seconds:.0f} s"
+                try:
+                    return await self._render_once(order, fresh=False)
+                except faults.Interrupted:
+                    return await self._render_once(order, fresh=True)
+        except faults.Interrupted:
+            raise faults.crashed() from None
+        except TimeoutError:
+            raise faults.out_of_time(delay) from None
+
+    @asynccontextmanager
+    async def page(
+        self, url: str, *, policy: AddressPolicy | None = None, locale: str | None = None
+    ) -> AsyncIterator["Page"]:
+        """A blank page that may go to `url`. Playwright's errors inside the block come out as `ToolError`."""
+        async with self._turn(self._page_turns):
+            pool = await self._pool()
+            from playwright import async_api
+
+            try:
+                async with pool.lend(instrumented=False, locale=locale) as tab:
+                    await tab.gate.admit(url, policy or self._network.policy)
+                    yield tab.page
+            except faults.Interrupted:
+                raise faults.crashed() from None
+            except async_api.TimeoutError:
+                raise faults.out_of_time("The page in the browser did not answer in time") from None
+            except async_api.Error as error:
+                raise faults.load_failure(error.message, tab.destination or url, tab.gate) from None
+
+    async def _render_once(self, order: Order, *, fresh: bool) -> Rendered:
+        pool = await self._pool()
+        from app.browser.visit import visit
+
+        async with pool.lend(instrumented=True, fresh=fresh) as tab:
+            return await visit(tab, order)
+
+    @asynccontextmanager
+    async def _turn(self, turns: asyncio.Semaphore) -> AsyncIterator[None]:
+        if turns.locked() and self.waiting >= self._settings.browser_queue:
+            message = "Too many pages are waiting for the browser (WEBTOOLS_BROWSER_QUEUE). Try again in a few seconds."
+            raise ToolError("busy", message)
+        self.waiting += 1
+        try:
+            await turns.acquire()
+        finally:
+            self.waiting -= 1
+        try:
+            yield
+        finally:
+            turns.release()
+
+    async def _pool(self) -> "Pool":
+        self.warm_up()
+        if self._closed or self._launch is None:
+            raise ToolError("browser_unavailable", "The service is shutting down. Try again.")
+        pool = await asyncio.shield(self._launch)
+        if isinstance(pool, ToolError):
+            raise ToolError(pool.code, pool.message)
+        return pool
+
+    async def _start(self) -> "Pool | ToolError":
+        program = find_browser(self._settings.browser_path, headless=self._settings.browser_headless)
+        if program is None:
+            return faults.not_installed(self._settings)
+        # Importing Playwright takes long enough to hold up other calls.
+        await asyncio.to_thread(importlib.import_module, "app.browser.visit")
+        from app.browser.chromium import Chromium
+        from app.browser.pool import Pool
+
+        chromium = Chromium(self._settings)
+        try:
+            await chromium.start(program)
+        except ToolError as error:
+            await chromium.aclose()
+            return error
+        pool = Pool(chromium, self._network)
+        life = spawn(self._lives, pool.serve())
+        life.add_done_callback(lambda _: spawn(self._cleanups, chromium.aclose()))
+        return pool

@@ -21,7 +21,7 @@ _WINDOWS_APPS = (
 
 
 def find_browser(configured: Path | None, *, headless: bool = True) -> Path | None:
-    """A configured browser is never replaced by another. The headless shell comes first: it needs a third of the CPU."""
+    """A configured browser is never replaced by another. The headless shell is first: it needs far less CPU."""
     candidates = [configured.expanduser()] if configured else _candidates(headless)
     return next((Path(found) for candidate in candidates if (found := shutil.which(candidate))), None)
 

@@ -1,6 +1,19 @@
-"""What a render gives back."""
+"""What a render is asked for, and what it gives back."""
 
 from dataclasses import dataclass
+
+from app.net.policy import AddressPolicy
+
+
+@dataclass(frozen=True, slots=True)
+class Order:
+    url: str
+    policy: AddressPolicy
+    deadline: float
+    """On the monotonic clock."""
+    wait_for: str | None
+    selector: str | None
+    screenshot: bool
 
 
 @dataclass(frozen=True, slots=True)

@@ -1,0 +1,82 @@
+// Writes the page out as one HTML document.
+
+const VOID = new Set("area base br col embed hr img input link meta source track wbr".split(" "));
+const ESCAPES = { "&": "&amp;", "<": "&lt;", ">": "&gt;", '"': "&quot;" };
+const LINKS = new Set(["href", "src", "data-src", "poster"]);
+const HIDDEN_MARK = "data-wt-hidden";
+const LONGEST_DATA_URL = 1000;
+
+// The markup of each frame's body, by the element that shows it.
+const frameBodies = new WeakMap();
+
+const escaped = (text) => text.replace(/[&<>"]/g, (character) => ESCAPES[character]);
+const absolute = (link) => (URL.canParse(link, document.baseURI) ? new URL(link, document.baseURI).href : link);
+
+function attributesMarkup(element) {
+  let markup = "";
+  for (let { name, value } of attributesOf(element)) {
+    if (name === HIDDEN_MARK || name === "srcdoc" || /["'<>=/]/.test(name)) continue;
+    if (value.length > LONGEST_DATA_URL && value.startsWith("data:")) value = "data:,";
+    else if (window !== top && LINKS.has(name)) value = absolute(value);
+    else if (window !== top && name === "srcset") value = value.replace(/(?<=^\s*|,\s+)[^\s,]+/g, absolute);
+    markup += ` ${name}="${escaped(value)}"`;
+  }
+  return markup;
+}
+
+// Code has done its work. Data (JSON-LD, TeX) stays, and so do addresses, which tell a challenge page.
+function scriptMarkup(script) {
+  const isData = !/^(?:module|.*script)?$/i.test(script.type.trim());
+  const data = isData ? script.textContent.replace(/<(?=\/script|!--)/gi, "\\u003c") : "";
+  return data || script.src ? `<script${attributesMarkup(script)}>${data}</script>` : "";
+}
+
+function isLeftOut(element, tag) {
+  if (tag === "meta") return element.hasAttribute("charset") || /^(?:content-type|refresh)$/i.test(element.httpEquiv);
+  return UNREAD.has(tag) || tag === "noframes" || tag === "noembed";
+}
+
+function writtenTag(element, tag) {
+  if (element === document.body) return window === top ? "body" : "div";
+  return frameBodies.has(element) || tag === "frameset" ? "div" : tag;
+}
+
+function markupOf(start) {
+  const parts = [];
+  const stack = [[start, false]];
+  while (stack.length) {
+    const [node, insideHidden] = stack.pop();
+    if (typeof node === "string") parts.push(node);
+    else if (node.nodeType === Node.TEXT_NODE || node.nodeType === Node.CDATA_SECTION_NODE) parts.push(escaped(node.data));
+    if (node.nodeType !== Node.ELEMENT_NODE) continue;
+
+    const ownTag = tagOf(node);
+    if (ownTag === "script" && node instanceof HTMLScriptElement) parts.push(scriptMarkup(node));
+    if (isLeftOut(node, ownTag)) continue;
+    const tag = writtenTag(node, ownTag);
+    const marked = !insideHidden && tag !== "head" && isHidden(node);
+    // A slot has no box of its own, and would be moved out of a table or break up a list.
+    if (tag !== "slot") {
+      parts.push(`<${tag}${attributesMarkup(node)}${marked ? ` ${HIDDEN_MARK}=""` : ""}>`);
+      if (VOID.has(tag)) continue;
+      stack.push([`</${tag}>`]);
+    }
+    if (tag === "head") parts.push('<meta charset="utf-8">');
+    // A parser drops the first line break of a <pre>.
+    if (tag === "pre" && node.firstChild?.data?.startsWith("\n")) parts.push("\n");
+    parts.push(frameBodies.get(node) ?? rowsScrolledAway(node));
+    const children = frameBodies.has(node) || tag === "iframe" ? [] : childrenOf(node);
+    for (let index = children.length; index--; ) stack.push([children[index], insideHidden || marked || tag === "head"]);
+  }
+  return parts.join("");
+}
+
+// The whole document, or a frame's body if it has any text. Null past the limit.
+function serialise({ limit }) {
+  let markup = "";
+  if (window === top && document.documentElement) markup = `<!DOCTYPE html>${markupOf(document.documentElement)}`;
+  else if (document.body && Math.min(innerWidth, innerHeight) >= SMALLEST_FRAME) {
+    if (sizeWithin(document.body) || window.length) markup = markupOf(document.body);
+  }
+  return markup.length > limit ? null : markup.toWellFormed();
+}

@@ -1,0 +1,96 @@
+"""A fresh context with one page, whose only way out is its own gate."""
+
+import asyncio
+from contextlib import suppress
+
+from playwright.async_api import BrowserContext, CDPSession, Error, Page
+
+from app.browser.chromium import Chromium
+from app.browser.document import PAGE_SCRIPT, Event
+from app.net.client import USER_AGENT
+from app.net.gate import Gate
+
+VIEW_WIDTH, VIEW_HEIGHT = 1280, 800
+_MEDIA = ("Image", "Media", "Font")
+# A failed image runs error handlers, which replace its address or try again without end.
+_BLANK_IMAGE = {
+    "responseCode": 200,
+    "responseHeaders": [{"name": "Content-Type", "value": "image/gif"}],
+    "body": "R0lGODlhAQABAIAAAAAAAP///yH5BAEAAAAALAAAAAABAAEAAAIBRAA7",
+}
+
+
+class Tab:
+    def __init__(self, chromium: Chromium, gate: Gate) -> None:
+        self.chromium = chromium
+        self.gate = gate
+        self.skips_media = False
+        self.destination: str | None = None
+        """The URL that the page last set out for."""
+        self.ended: asyncio.Future[None] = asyncio.get_running_loop().create_future()
+        """Done once the page has crashed or closed. Protocol calls to a crashed page never return."""
+        self._context: BrowserContext | None = None
+
+    async def open(self, locale: str | None = None) -> None:
+        """Call `aclose` afterwards, even if this fails."""
+        self._context = await self.chromium.browser.new_context(
+            proxy={"server": self.gate.url, "bypass": "<-loopback>"},
+            user_agent=USER_AGENT,
+            locale=locale,
+            viewport={"width": VIEW_WIDTH, "height": VIEW_HEIGHT},
+            accept_downloads=False,
+            service_workers="block",
+        )
+        self.page = await self._context.new_page()
+        self.page.on("crash", self._end)
+        self.page.on("close", self._end)
+        self._context.on("page", self._close_popup)
+        self.session: CDPSession = await self._context.new_cdp_session(self.page)
+        self.session.on("Fetch.requestPaused", self._judge_request)
+        patterns = [{"resourceType": kind} for kind in ("Document", *_MEDIA)]
+        await self.session.send("Fetch.enable", {"patterns": patterns})
+        tree = await self.session.send("Page.getFrameTree")
+        self.main_frame: str = tree["frameTree"]["frame"]["id"]
+
+    async def instrument(self) -> None:
+        """Make the page report what a render needs to know."""
+        await asyncio.gather(
+            self.session.send("Page.enable"),
+            self.session.send("Network.enable", {"maxPostDataSize": 2048}),
+            self.session.send("Page.addScriptToEvaluateOnNewDocument", {"source": PAGE_SCRIPT}),
+        )
+
+    async def aclose(self) -> None:
+        self.gate.close()
+        if self._context:
+            await self._context.close()
+
+    def _end(self, _: Page) -> None:
+        if not self.ended.done():
+            self.ended.set_result(None)
+
+    async def _close_popup(self, popup: Page) -> None:
+        """Popups are blocked, but a full browser allows one after a click. Its documents are not judged."""
+        self.gate.withdraw_allowed_hosts()
+        with suppress(Error):
+            await popup.close()
+
+    async def _judge_request(self, event: Event) -> None:
+        """Unlike `page.route`, this sees every hop of a redirect, and before it is sent."""
+        kind = event["resourceType"]
+        command = "Fetch.continueRequest"
+        details: Event = {}
+        if kind == "Document" and event["frameId"] == self.main_frame:
+            self.destination = event["request"]["url"]
+        if kind == "Image" and self.skips_media:
+            command, details = "Fetch.fulfillRequest", _BLANK_IMAGE
+        elif kind in _MEDIA and self.skips_media:
+            command, details = "Fetch.failRequest", {"errorReason": "Aborted"}
+        elif kind == "Document" and await self.gate.is_stranger(event["request"]["url"]):
+            if event["frameId"] == self.main_frame:
+                self.gate.withdraw_allowed_hosts()
+            else:
+                # The page around the frame still needs its own host.
+                command, details = "Fetch.failRequest", {"errorReason": "BlockedByClient"}
+        with suppress(Error):
+            await self.session.send(command, {"requestId": event["requestId"], **details})
