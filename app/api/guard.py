@@ -4,6 +4,7 @@ import hmac
 import random
 import re
 
+import httpx
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from app.api.monitor import Monitor
@@ -19,20 +20,20 @@ _HOST = re.compile(r"(?P<name>[a-z0-9._-]{1,253}|\[[0-9a-f:.]{2,45}\])(?::[0-9]{
 
 def origin_of(url: str) -> str:
     """The `Origin` header that a browser sends from a page at this URL."""
-    scheme, marker, rest = url.lower().partition("://")
-    authority = rest.partition("/")[0]
-    if not authority.isascii():
-        authority = authority.encode("idna").decode()
-    return scheme + marker + authority.removesuffix(":443" if scheme == "https" else ":80")
+    try:
+        parts = httpx.URL(url.lower())
+    except httpx.InvalidURL:
+        return url  # No browser sends it, and the refusal shows what to write instead.
+    return f"{parts.scheme}://{parts.netloc.decode()}"
 
 
 def allowed_origins(settings: Settings) -> list[str]:
     """An origin written without a scheme stands for both."""
-    urls: list[str] = []
+    origins: list[str] = []
     for written in settings.cors_origins:
-        complete = "://" in written or written in ("*", "null")
-        urls += [written] if complete else [f"http://{written}", f"https://{written}"]
-    return [origin_of(url) for url in urls]
+        urls = [written] if "://" in written else [f"http://{written}", f"https://{written}"]
+        origins += [written] if written in ("*", "null") else map(origin_of, urls)
+    return origins
 
 
 def check_size(size: int, settings: Settings) -> None:
@@ -102,10 +103,10 @@ class Guard:
         if (key := self._settings.api_key) is None:
             return
         scheme, _, given = authorization.partition(b" ")
-        if scheme.lower() != b"bearer":
+        if scheme.lower() != b"bearer" or not given:
             message = "This service needs its key (WEBTOOLS_API_KEY) in the header `Authorization: Bearer <key>`."
             raise ToolError("unauthorized", message)
-        if not hmac.compare_digest(given.strip(), key.strip().encode()):
+        if not hmac.compare_digest(given.strip(), key.encode()):
             raise ToolError("unauthorized", "The bearer token is not this service's key (WEBTOOLS_API_KEY).")
 
 

@@ -16,6 +16,8 @@ def dispatch(argv: Sequence[str] | None) -> int:
         # A redirected stream would take the locale's encoding, which may not hold a page's text.
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(encoding="utf-8", errors="backslashreplace")
+    # Workers start as `python -c`, which would import whatever `app` package the working directory holds.
+    os.environ["PYTHONSAFEPATH"] = "1"
     options = build_parser().parse_args(argv)
     command: Callable[[Namespace], int] = resolve_name(options.run)
     try:

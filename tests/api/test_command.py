@@ -1,0 +1,152 @@
+"""The tools from the command line, with no server."""
+
+import asyncio
+import json
+import os
+import pty
+import signal
+import termios
+from contextlib import suppress
+
+import pytest
+
+from app.cli import main
+from app.models.catalog import TOOLS
+from tests.processes import WEBTOOLS, environment, run, run_webtools
+from tests.search.standins import Hit, StandIn
+
+ARTICLE = f"<title>Tides</title><h1>Tides</h1><p>{'潮汐 follow the moon, twice a day, on most coasts. ' * 5}</p>"
+
+
+async def on_a_terminal(folder, *arguments):
+    ours, theirs = pty.openpty()
+    termios.tcsetwinsize(theirs, (24, 100))
+    options = {"cwd": folder, "env": environment(folder), "stdout": theirs, "stderr": theirs}
+    process = await asyncio.create_subprocess_exec(WEBTOOLS, *arguments, **options)
+    os.close(theirs)
+
+    def read_all():
+        shown = b""
+        with suppress(OSError), os.fdopen(ours, "rb", buffering=0) as terminal:  # Linux ends it with EIO.
+            while chunk := terminal.read(65536):
+                shown += chunk
+        return shown.decode()
+
+    shown = await asyncio.to_thread(read_all)
+    assert await process.wait() == 0, shown
+    return shown
+
+
+@pytest.mark.parametrize("tool", TOOLS.values(), ids=TOOLS)
+def test_every_argument_is_an_option(tool, capsys, monkeypatch):
+    monkeypatch.setenv("PYTHONSAFEPATH", "")
+    with pytest.raises(SystemExit, match="0"):
+        main([tool.command, "--help"])
+    shown = capsys.readouterr().out
+    for name, field in tool.arguments.model_fields.items():
+        assert (name if field.is_required() else f"--{name.replace('_', '-')}") in shown
+
+
+async def test_search_joins_its_words_and_lists_results(tmp_path, start_site, site):
+    hits = [
+        Hit("Tide tables", site.serve("/", ARTICLE), "Tide tables for the coast."),
+        Hit("More tide tables", site.url + "/2"),
+    ]
+    bing = StandIn(await start_site(), "bing", hits)
+    finished = await run_webtools(tmp_path, "search", "tide", "tables", "-n", "1", "--read", "1", **bing.settings)
+    assert bing.searches[0].query["q"] == "tide tables"
+    assert finished.stdout.startswith(f"1. Tide tables\n{site.url}/\nTide tables for the coast.\n")
+    assert "潮汐 follow the moon" in finished.stdout
+    assert "More tide tables" not in finished.stdout
+
+
+async def test_images_lists_where_each_picture_is(tmp_path, site):
+    bing = StandIn(site)
+    finished = await run_webtools(tmp_path, "images", "lighthouse", "--no-safe-search", **bing.settings)
+    assert finished.stdout.startswith("1. lighthouse 0 (800x600)\nhttps://site0.test/0.jpg\n")
+    assert "pageUrl: https://site0.test/0\n" in finished.stdout
+
+
+async def test_fetch_sends_only_the_page_down_a_pipe_whatever_the_locale(tmp_path, site):
+    env = environment(tmp_path) | {"PYTHONIOENCODING": "ascii"}
+    finished = await run(WEBTOOLS, "fetch", f"{site.url}/gone", site.serve("/", ARTICLE), cwd=tmp_path, env=env)
+    assert finished.code == 0
+    assert finished.stdout.startswith("# Tides\n\n潮汐 follow the moon")
+    assert f"Failed: {site.url}/gone (http_status)" in finished.stderr
+
+
+async def test_another_project_s_app_package_is_not_imported(tmp_path, site):
+    (tmp_path / "app").mkdir()
+    (tmp_path / "app/__init__.py").write_text("raise SystemExit('the wrong app')")
+    finished = await run_webtools(tmp_path, "fetch", site.serve("/", ARTICLE), "--json")
+    assert (finished.stderr, json.loads(finished.stdout)["title"]) == ("", "Tides")
+
+
+async def test_request_takes_curl_s_options_and_any_status_is_success(tmp_path, site):
+    url = site.serve("/", '{"n": 1}', "application/json", status=404)
+    options = ["-X", "put", "-H", "X-One: a:b", "-H", "X-Two: 2", "-d", '{"name": "茶"}']
+    finished = await run_webtools(tmp_path, "request", url, *options)
+    (seen,) = site.requests
+    assert (seen.method, seen.headers["X-One"], seen.headers["X-Two"]) == ("PUT", "a:b", "2")
+    assert seen.body.decode() == '{"name": "茶"}'
+    assert (finished.code, json.loads(finished.stdout)) == (0, {"n": 1})
+    assert finished.stderr.startswith("404 Not Found")
+
+
+async def test_download_prints_the_path_and_draws_a_bar_only_on_a_terminal(tmp_path, site):
+    url = site.serve("/zeros.bin", bytes(3_000_000), "application/octet-stream")
+    finished = await run_webtools(tmp_path, "download", url, "--save-dir", "data", "-o", "a.bin")
+    assert finished.stdout == f"{tmp_path.resolve() / 'downloads/data/a.bin'}\n"
+    assert "%" not in finished.stderr
+    assert "100%" in await on_a_terminal(tmp_path, "download", url)
+
+
+async def test_a_page_cannot_command_the_terminal(tmp_path, site):
+    shown = await on_a_terminal(
+        tmp_path, "request", site.serve("/", "some words \x1b]0;title\x07 and more", "text/plain")
+    )
+    assert "some words ]0;title and more" in shown
+
+
+@pytest.mark.parametrize(
+    ("options", "settings", "code", "said"),
+    [
+        ([], {}, 1, "Error (http_status)"),
+        (["--max-length", "7"], {}, 2, "500 to 100000"),
+        (["--depth", "2"], {}, 2, "--depth"),
+        ([], {"max_page_mb": "lots"}, 2, "WEBTOOLS_MAX_PAGE_MB"),
+    ],
+)
+async def test_exit_codes(tmp_path, site, options, settings, code, said):
+    finished = await run_webtools(tmp_path, "fetch", site.url, *options, **settings)
+    assert (finished.code, finished.stdout) == (code, "")
+    assert said in finished.stderr
+    assert "Traceback" not in finished.stderr
+
+
+async def test_a_failure_as_json_is_on_stdout(tmp_path, site):
+    finished = await run_webtools(tmp_path, "fetch", site.url, "--json")
+    assert (finished.code, json.loads(finished.stdout)["error"]["code"]) == (1, "http_status")
+
+
+async def test_ctrl_c_ends_quietly(tmp_path, endless):
+    options = {"cwd": tmp_path, "env": environment(tmp_path), "stderr": asyncio.subprocess.PIPE}
+    process = await asyncio.create_subprocess_exec(WEBTOOLS, "download", endless.url, **options)
+    await asyncio.wait_for(endless.asked.wait(), 30)
+    process.send_signal(signal.SIGINT)
+    assert (await process.stderr.read(), await process.wait()) == (b"", 130)
+
+
+async def test_a_closed_pipe_ends_quietly(tmp_path):
+    reading, writing = os.pipe()
+    os.close(reading)
+    options = {"cwd": tmp_path, "stdout": writing, "stderr": asyncio.subprocess.PIPE}
+    process = await asyncio.create_subprocess_exec(WEBTOOLS, "schema", **options)
+    os.close(writing)
+    assert (await process.stderr.read(), await process.wait()) == (b"", 141)
+
+
+async def test_doctor_fails_when_a_check_does(tmp_path):
+    finished = await run_webtools(tmp_path, "doctor", search_engines="duckduckgo")
+    assert finished.code == 1
+    assert "duckduckgo" in finished.stdout.lower()
