@@ -55,7 +55,9 @@ def convert(source: Source) -> Document:
 
 def _read(source: Source, kind: str) -> Document:
     if kind not in _READERS and not sniff.is_text(kind):
-        what = _UNSUPPORTED.get(kind, f"a binary file ({kind}, {len(source.body):,} bytes) that has no text to read")
+        what = _UNSUPPORTED.get(
+            kind, f"a binary file ({kind}, {len(source.body):,} bytes), which cannot be read as text"
+        )
         raise unreadable("unsupported_type", f"This is {what}.")
     reader = _READERS.get(kind, "text")
     if source.selector:

@@ -14,6 +14,7 @@ _LANDMARK = re.compile(
     rf"\n(?:(?P<hashes>#{{1,6}})[ \t]+(?P<title>[^\n]*)|\[(?P<page>Page \d+)\](?![^\n])"
     rf"|(?P<rule>={{3,}}|-{{3,}})[ \t]*(?![^\n])|{_FENCE})"
 )
+_FALSE_LANDMARK = re.compile(r"^(?:#{1,6} |```|~~~)", re.MULTILINE)
 _LINK = re.compile(r"\[([^\[\]]*)\]\((?:[^()\s]|\([^()\s]*\))*+(?: \"[^\"\n]*\")?\)")
 
 
@@ -34,6 +35,11 @@ class Fence(NamedTuple):
 
 def page_mark(number: int) -> str:
     return f"[Page {number}]"
+
+
+def as_prose(text: str) -> str:
+    """Escapes each line that would pass for a heading or a fence, such as a comment or a shell prompt."""
+    return _FALSE_LANDMARK.sub(r"\\\g<0>", text) if "# " in text or "```" in text or "~~~" in text else text
 
 
 def without_link_targets(markdown: str) -> str:

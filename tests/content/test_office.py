@@ -57,8 +57,8 @@ def test_word_structure():
     ]
 
 
-def test_word_reads_as_it_prints():
-    raised = '<w:vertAlign w:val="superscript"/>'
+@pytest.mark.parametrize("raised", ['<w:vertAlign w:val="superscript"/>', '<w:position w:val="8"/>'])
+def test_word_reads_as_it_prints(raised):
     text_box = f"<w:txbxContent><w:p>{run('Box')}</w:p></w:txbxContent>"
     body = (
         f"<w:sdt><w:sdtContent><w:p>{run('Pay ')}<w:del>{run('ten')}</w:del><w:ins>{run('10')}</w:ins>"

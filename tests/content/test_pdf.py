@@ -1,5 +1,6 @@
 import pytest
 from reportlab.lib.pdfencrypt import StandardEncryption
+from reportlab.lib.styles import ParagraphStyle
 from reportlab.platypus import PageBreak, Paragraph, Table
 
 from app.content.formats import pdf as pdf_reader
@@ -33,6 +34,23 @@ def test_table_rows_keep_their_lines_and_columns():
     rows = [["Port of call", "Ships", "Tonnes"], ["Hong Kong", "12", "3,400"], ["New York", "7", "950"]]
     content = read(pdf(Table(rows, colWidths=140))).content
     assert content.splitlines()[2:] == ["Port of call | Ships | Tonnes", "Hong Kong | 12 | 3,400", "New York | 7 | 950"]
+
+
+def test_tightly_set_rows_are_not_run_together():
+    rows = [[name, "12", "Sails daily from the eastern quay, weather and tide permitting"] for name in ("Ada", "Bea")]
+    content = read(pdf(Table(rows, colWidths=[40, 35, 300]))).content
+    assert content.splitlines()[2:] == [" | ".join(row) for row in rows]
+
+
+def test_exponents_are_marked():
+    text = "It holds 10<super>3</super> tonnes, or 5 m<super>-12</super> of 103."
+    assert read(pdf(Paragraph(text, BODY))).content.endswith("It holds 10^3 tonnes, or 5 m^-12 of 103.")
+
+
+def test_paragraphs_of_different_line_spacing_share_a_page():
+    loose = ParagraphStyle("loose", CHINESE_BODY, leading=20, firstLineIndent=20, spaceAfter=0)
+    content = read(pdf(*[Paragraph(ENGLISH, BODY)] * 4, Paragraph(CHINESE, loose), Paragraph(CHINESE, loose))).content
+    assert content.split("\n\n")[1:] == [ENGLISH] * 4 + [CHINESE] * 2
 
 
 def test_hyphen_goes_only_where_it_broke_a_word():

@@ -162,12 +162,23 @@ def test_csv_keeps_decimal_commas_quoted_lines_titles_and_extra_fields():
     )
 
 
+def test_rows_of_metadata_are_not_taken_for_the_header():
+    content = read('# Exported today\n"Source","Harbour office",\n\na,b,c,d\n1,2,3,4', "text/csv").content
+    assert content.startswith("\\# Exported today\n\nSource: Harbour office\n\n| a | b | c | d |\n| --- |")
+
+
 def test_unpaired_quote_loses_nothing():
     text = 'a,b\n"open,1\nnext,2'
     document = read(text, "text/csv")
     assert document.content == text
     assert "quotes" in document.note
     assert read('a\tb\n"5" nail\t1', "text/tab-separated-values").content.endswith('| "5" nail | 1 |')
+
+
+def test_csv_past_the_limit_is_given_as_sent():
+    document = read("a,b\n" * 3_000_000, "text/csv")
+    assert document.content.startswith("a,b\na,b")
+    assert "too large" in document.note
 
 
 def test_one_very_wide_row_is_refused():

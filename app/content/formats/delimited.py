@@ -8,12 +8,13 @@ from itertools import islice
 
 from app.content import sniff
 from app.content.document import Document, Source
-from app.content.formats.limits import MAX_CHARACTERS
+from app.content.formats.limits import MAX_CELLS, MAX_CHARACTERS
 from app.content.formats.lines import text_of
-from app.content.formats.table import markdown_table
+from app.content.formats.table import Rows, markdown_table
 
 # In order of precedence: a semicolon file often has decimal commas in every row, and a comma file seldom semicolons.
 _DELIMITERS = "\t;,|"
+_LINE = re.compile(r".*\n|.+")
 _EXCEL_HINT = re.compile(r'"?sep=(.)"?\n')
 
 csv.field_size_limit(MAX_CHARACTERS)
@@ -37,11 +38,14 @@ def read_unlabelled(text: str) -> Document | None:
     return None
 
 
-def _is_prose(text: str, delimiter: str, rows: list[list[str]]) -> bool:
+def _is_prose(text: str, delimiter: str, rows: Rows) -> bool:
     return f"{delimiter} " in text[: text.find("\n")] or rows[0][0].startswith(("#", "//"))
 
 
 def _table(text: str, delimiter: str, kind: str) -> Document:
+    # Counted before any is built. A row takes the memory of several cells.
+    if text.count(delimiter) + 3 * text.count("\n") > MAX_CELLS:
+        return Document(text, sniff.PLAIN, note="This table is too large to lay out, so it is given as it was sent.")
     try:
         rows = _rows(text, delimiter)
     except csv.Error as error:
@@ -50,27 +54,28 @@ def _table(text: str, delimiter: str, kind: str) -> Document:
     return Document(markdown_table(rows), kind)
 
 
-def _rows(text: str, delimiter: str) -> list[list[str]]:
-    def parse(quoting: int) -> list[list[str]]:
-        lines = io.StringIO(text)
-        reader = csv.reader(lines, delimiter=delimiter, skipinitialspace=True, strict=True, quoting=quoting)  # type: ignore[arg-type]
-        return [list(map(str.strip, row)) for row in reader]
-
+def _rows(text: str, delimiter: str) -> Rows:
+    # Spreadsheets quote in TSV too, but the format itself has no quoting: a stray quote there is just a character.
     try:
-        return parse(csv.QUOTE_MINIMAL)
+        return _parse(text, delimiter, '"')
     except csv.Error:
         if delimiter != "\t":
             raise
-        # Spreadsheets quote in TSV too, but the format itself has no quoting.
-        return parse(csv.QUOTE_NONE)
+        return _parse(text, delimiter, None)
 
 
-def _sample(text: str, delimiter: str) -> list[list[str]]:
+def _parse(text: str, delimiter: str, quote: str | None) -> Rows:
+    lines = map(re.Match.group, _LINE.finditer(text))
+    reader = csv.reader(lines, delimiter=delimiter, quotechar=quote, skipinitialspace=True, strict=True)
+    return [list(map(str.strip, row)) for row in reader]
+
+
+def _sample(text: str, delimiter: str) -> Rows:
     head = text[: sniff.HEAD_BYTES]
     rows = list(islice(filter(None, csv.reader(io.StringIO(head), delimiter=delimiter, skipinitialspace=True)), 100))
     return rows[:-1] if len(head) < len(text) and len(rows) > 1 else rows
 
 
-def _regularity(rows: list[list[str]]) -> int:
+def _regularity(rows: Rows) -> int:
     """How many rows have the commonest number of fields above one."""
     return max(Counter(len(row) for row in rows if len(row) > 1).values(), default=0)

@@ -10,7 +10,7 @@ from app.content.landmarks import Fence, Title, landmarks
 from app.content.paging import heading_text
 
 _FRONT_MATTER = re.compile(r"---\n(\w[\w-]*:.*\n(?:.*\n){0,200}?)---(?:\n+|$)")
-_FIELD = re.compile(r"^(title|author|date): *[\"']?([^\s>|\[{].*?)[\"']? *$", re.MULTILINE)
+_FIELD = re.compile(r"^(title|author|date): *([^\s>|\[{].*)", re.MULTILINE)
 # Inline code is matched too, so that what looks like a link inside it is passed over.
 _CODE_OR_TARGET = re.compile(
     r"`[^`\n]*`|(\]\(|^\[[^\]^\n]+\]: +)(?![a-zA-Z][\w+.-]*:|[#<])([^\s()]++)(?=\)| \"|$)", re.MULTILINE
@@ -22,7 +22,7 @@ def read(source: Source, kind: str) -> Document:
     fields: dict[str, str] = {}
     # Front matter with nothing after it is the content.
     if (front := _FRONT_MATTER.match(text)) and front.end() < len(text):
-        fields = dict(_FIELD.findall(front[1]))
+        fields = {name: value.strip(" \"'") for name, value in _FIELD.findall(front[1])}
         text = text[front.end() :]
     marks = list(landmarks(text))
     headline = next((heading_text(mark) for mark in marks if isinstance(mark, Title) and mark.level == 1), None)

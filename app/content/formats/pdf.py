@@ -19,6 +19,8 @@ from app.content.landmarks import page_mark
 _LINE = re.compile(rf"[^\s{BROKEN_WORD}](?:[^\r\n{BROKEN_WORD}]*[^\s{BROKEN_WORD}])?{BROKEN_WORD}?")
 # Ligatures, and the radicals that many Chinese fonts map everyday characters to. Neither would match a search.
 _LOOKALIKES = re.compile("[\ufb00-\ufb06\u2f00-\u2fd5\uf900-\ufaff]")
+_LAST_DIGIT = re.compile(r"[0-9](?<=\S.)(?![0-9])")
+_SINGLE_SPACE = re.compile(r" (?<=\S )(?=\S)")
 _UNMAPPED = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\x80-\x9f\ue000-\uf8ff\ufffd]")
 _PLACEHOLDER_TITLE = re.compile(
     r"^(?:untitled|\(anonymous\)|unknown|about:blank|microsoft word - .*|.*\.(?:docx?|pdf|dvi|indd|tex))$", re.I
@@ -120,22 +122,39 @@ class _Measurer:
             middle = self._character(first + len(text) - len(text[half:].lstrip()))
             sizes = sorted([*sizes, (self._size(middle), middle)])
         size, typical = sizes[1]
-        api.FPDFText_GetCharOrigin(self._page, typical, self._x, self._y)
-        line = Line(text, self._edges(start)[0], self._edges(end)[1], self._y.value, size)
+        line = Line(text, self._edges(start)[0], self._edges(end)[1], self._baseline(typical), size)
+        marks = dict.fromkeys(self._exponents(line, first), "^")
         if line.may_be_row():
-            text = self._with_columns(text, first, size)
+            marks |= {at + 1: "| " for at in self._column_gaps(line, first)}
+        if marks:
+            text = "".join(marks.get(at, "") + character for at, character in enumerate(text))
         text = _LOOKALIKES.sub(lambda found: unicodedata.normalize("NFKC", found[0]), text)
         return line._replace(text=_UNMAPPED.sub(_readable, text))
 
-    def _with_columns(self, text: str, first: int, size: float) -> str:
-        """Marks the wide gaps of a table row, which PDFium gives as single spaces."""
+    def _exponents(self, line: Line, first: int) -> Iterator[int]:
+        """Where raised figures start, since ten cubed must not read as 103."""
 
-        def mark(gap: re.Match[str]) -> str:
+        def raised(at: int) -> bool:
+            index = self._character(first + at)
+            return self._baseline(index) > line.baseline + 0.2 * line.size and self._size(index) < 0.9 * line.size
+
+        for last_digit in _LAST_DIGIT.finditer(line.text):
+            end = start = last_digit.end()
+            while start > max(0, end - 8) and line.text[start - 1] != " " and raised(start - 1):
+                start -= 1
+            if 0 < start < end and not raised(start - 1):
+                yield start
+
+    def _column_gaps(self, line: Line, first: int) -> Iterator[int]:
+        """Where the wide gaps of a table row are, which PDFium gives as single spaces."""
+        for gap in _SINGLE_SPACE.finditer(line.text):
             before, after = self._character(first + gap.start() - 1), self._character(first + gap.end())
-            width = self._edges(after)[0] - self._edges(before)[1]
-            return " | " if len(gap[0]) == 1 and width > COLUMN_GAP * size else gap[0]
+            if self._edges(after)[0] - self._edges(before)[1] > COLUMN_GAP * line.size:
+                yield gap.start()
 
-        return re.sub(" +", mark, text)
+    def _baseline(self, index: int) -> float:
+        api.FPDFText_GetCharOrigin(self._page, index, self._x, self._y)
+        return self._y.value
 
     def _edges(self, index: int) -> tuple[float, float]:
         api.FPDFText_GetLooseCharBox(self._page, index, self._box)

@@ -7,6 +7,8 @@ from collections.abc import Iterator
 from itertools import pairwise
 from typing import NamedTuple
 
+from app.content.landmarks import as_prose
+
 BROKEN_WORD = "\ufffe"
 """What PDFium puts in place of a hyphen and the line end after it."""
 COLUMN_GAP = 1.5
@@ -19,6 +21,7 @@ _ITEM = re.compile(
     r"[•●○◦▪■□◆◇➢►·]|[-–*] |\(?(?:\d{1,2}|[a-z]|[ivx]{2,4})[.)] |\[\d+\] |\d{1,2}、|（[\d一二三四五六七八九十]+）"
     r"|[一二三四五六七八九十]+、|第[一二三四五六七八九十百零]+[条章节]\s"
 )
+_FIGURE = re.compile(r"[0-9%](?!\S)")
 _LEADER = re.compile(r"(?:\. ?){6,}")
 _BROKEN = re.compile(rf"\b(\w+){BROKEN_WORD}(\w*)")
 _COMPOUND = re.compile(r"\b(\w++)-(?=(\w+))")
@@ -35,8 +38,8 @@ class Line(NamedTuple):
     size: float
 
     def may_be_row(self) -> bool:
-        """Whether it ends in a figure or is wider than its characters can fill, as a row of a table does."""
-        if self.text[-1] in "0123456789%":
+        """Whether it holds a figure, or is wider than its characters can fill, as a row of a table does."""
+        if _FIGURE.search(self.text):
             return True
         ems = len(self.text) if self.text.isascii() else len(self.text) + len(_WIDE_CHARACTER.findall(self.text))
         return self.right - self.left > (0.63 * ems + 1) * self.size
@@ -60,16 +63,24 @@ def paragraphs(pages: list[list[Line]]) -> tuple[list[str], str | None]:
 
 
 def _spacing(lines: list[Line]) -> float:
-    """The commonest distance, in font sizes, from a long line that stops in mid-sentence to the next."""
+    """The commonest distance between the lines of a paragraph, in font sizes."""
     steps = Counter(
         round((above.baseline - below.baseline) / above.size, 1)
         for above, below in pairwise(lines)
-        if 0.8 * above.size < above.baseline - below.baseline < 3 * above.size
-        and above.right - above.left > _NARROWEST_COLUMN * above.size
-        and above.text[-1] not in _SENTENCE_ENDS
-        and not _is_row(above)
+        if _runs_on(above, below)
     )
     return steps.most_common(1)[0][0] if steps else 0
+
+
+def _runs_on(above: Line, below: Line) -> bool:
+    """Whether a long line stops in mid-sentence, with no longer line below it."""
+    return (
+        0.8 * above.size < above.baseline - below.baseline < 2.8 * above.size
+        and above.right - above.left > _NARROWEST_COLUMN * above.size
+        and below.right < above.right + 4 * above.size
+        and above.text[-1] not in f"{_SENTENCE_ENDS}:："
+        and not _is_row(above)
+    )
 
 
 def _rejoined(lines: list[Line]) -> list[Line]:
@@ -97,19 +108,21 @@ def _page_blocks(lines: list[Line], levels: dict[float, int]) -> Iterator[str]:
         if level and len(title) <= _LONGEST_HEADING and not _LEADER.search(title) and re.search(r"[^\W\d]", title):
             yield f"{'#' * level} {title.replace(' | ', ' ')}"
         else:
-            # What would pass for a heading or a fence here is a comment or a shell prompt.
-            yield re.sub(r"(?m)^(?=#+ |```|~~~)", r"\\", _LEADER.sub("… ", _flow(block, margins)))
+            yield as_prose(_LEADER.sub("… ", _flow(block, margins)))
 
 
 def _blocks(lines: list[Line]) -> Iterator[list[Line]]:
     """Runs of lines of one size, each just below the last."""
     block: list[Line] = []
+    margin = max((line.right for line in lines), default=0)
     widest_step = max(_spacing(lines), 1.2) + 0.25
     for line in lines:
         if block:
             above = block[-1]
             step = above.baseline - line.baseline
-            near = -0.5 * line.size < step < widest_step * max(line.size, above.size)
+            in_table = " | " in above.text and " | " in line.text
+            near = -0.5 * line.size < step < (4 if in_table else widest_step) * max(line.size, above.size)
+            near = near or (_runs_on(above, line) and above.right > margin - 4 * above.size)
             if not (near and abs(above.size - line.size) <= 0.12 * line.size) and above.text[-1] != BROKEN_WORD:
                 yield block
                 block = []

@@ -7,6 +7,7 @@ from app.content.document import Document, Source
 from app.content.formats.limits import check_characters, damaged, unreadable
 from app.content.formats.package import COMPATIBILITY, RELATIONSHIP_ID, Package, Relationship, whole_number
 from app.content.formats.table import markdown_table
+from app.content.landmarks import as_prose
 
 _P = "{http://schemas.openxmlformats.org/presentationml/2006/main}"
 _A = "{http://schemas.openxmlformats.org/drawingml/2006/main}"
@@ -74,7 +75,7 @@ class _Slide:
                 if marks & {"buChar", "buAutoNum"} or (bulleted and "buNone" not in marks):
                     text = f"{'  ' * min(8, whole_number(properties.get('lvl'), 0))}- {text}"
                 lines.append(text)
-        return "\n".join(lines)
+        return as_prose("\n".join(lines))
 
     def _run(self, run: Element) -> str:
         if run.tag == f"{_A}br":

@@ -3,6 +3,7 @@
 from collections.abc import Iterable
 
 from app.content.formats.limits import check_cells, check_characters
+from app.content.landmarks import as_prose
 
 Rows = list[list[str]]
 Span = tuple[tuple[int, int], tuple[int, int]]
@@ -42,14 +43,16 @@ def markdown_table(rows: Rows) -> str:
     lines = []
     size = 0
     for row in rows[titles:]:
+        size += sum(map(len, row))
+        check_characters(size)
         line = " | ".join(row)
         if line.count("|") >= len(row) or "\n" in line or "\r" in line:
             line = " | ".join("<br>".join(cell.strip().replace("|", "\\|").splitlines()) for cell in row)
         lines.append(f"| {line} |")
-        size += len(line)
-        check_characters(size)
     lines.insert(1, "|" + " --- |" * len(used))
-    return "\n\n".join([*(row[0] for row in rows[:titles]), "\n".join(lines)])
+    return "\n\n".join(
+        [*(as_prose(": ".join(dict.fromkeys(filter(None, row)))) for row in rows[:titles]), "\n".join(lines)]
+    )
 
 
 def sheets_markdown(sheets: Iterable[tuple[str, Rows]]) -> str:
@@ -68,8 +71,10 @@ def hidden_sheets_note(names: list[str]) -> str | None:
 
 
 def _title_rows(rows: Rows) -> int:
-    """How many rows at the top hold one text, in the first column or merged across, above a row that holds more."""
+    """How many rows above the header hold just a title or, where the table is wide, a label and its value."""
+    most = 2 if len(rows[0]) > 3 else 1
     for count, row in enumerate(rows[: _MAX_TITLE_ROWS + 1]):
-        if not row[0] or set(row) - {row[0], ""}:
+        merged_across = set(row) <= {row[0], ""}
+        if not row[0] or (any(row[most:]) and not merged_across):
             return count
     return 0

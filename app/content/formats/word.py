@@ -10,6 +10,7 @@ from app.content.formats.limits import check_cells, check_characters, unreadable
 from app.content.formats.package import COMPATIBILITY, RELATIONSHIP_ID, Package, target_of, whole_number
 from app.content.formats.table import Rows, markdown_table
 from app.content.formats.word_numbering import Numbering, W, value_of
+from app.content.landmarks import as_prose
 
 _MATH = "{http://schemas.openxmlformats.org/officeDocument/2006/math}"
 _PICTURE = "{http://schemas.openxmlformats.org/drawingml/2006/wordprocessingDrawing}docPr"
@@ -90,7 +91,7 @@ class _Reader:
             return " ".join(["#" * heading, *label.removeprefix("-").split(), *text.split()])
         if label:
             return f"{'  ' * depth}{label} {text}"
-        return f"\\{text}" if text.startswith(("# ", "```")) else text
+        return as_prose(text)
 
     def _style_format(self, style_id: str) -> _Format:
         if style_id not in self._style_formats:
@@ -139,8 +140,9 @@ class _Reader:
             return ""
         text = self._inline(run)
         # Ten squared must not read as 102.
-        raised = value_of(properties, "vertAlign") == "superscript" and "[^" not in text
-        return text.translate(_SUPERSCRIPTS) if raised else text
+        lifted = len(text) < 4 and whole_number(value_of(properties, "position"), 0) >= 6  # half-points
+        raised = lifted or value_of(properties, "vertAlign") == "superscript"
+        return text.translate(_SUPERSCRIPTS) if raised and "[^" not in text else text
 
     def _table(self, table: Element) -> str:
         rows: Rows = []
