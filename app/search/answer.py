@@ -7,7 +7,7 @@ from app.models.base import join_notes
 from app.search.engines import ENGINES
 from app.search.query import Query
 from app.search.rows import Row, caveats
-from app.search.verdict import ANSWERS, Report, Verdict
+from app.search.verdict import ANSWERS, REFUSAL_CODES, Report, Verdict
 
 OTHER_ROUTES = (
     "WEBTOOLS_PROXY changes the address that engines see, and WEBTOOLS_BRAVE_API_KEY or WEBTOOLS_SEARXNG_URL adds an "
@@ -60,7 +60,7 @@ def _failure(reports: list[Report]) -> ToolError:
     if "busy" in codes:
         message = f"No engine is free: {_account(reports)}. Try again in a few seconds, with fewer searches at once"
         return ToolError("busy", f"{message} (WEBTOOLS_SEARCH_PACE_SECONDS keeps them apart).")
-    refused = (report.way.engine for report in reports if report.code in ("blocked", "http_status"))
+    refused = (report.way.engine for report in reports if report.code in REFUSAL_CODES)
     sentences = (
         f"No engine gave a usable answer: {_account(reports) or 'time ran out'}.",
         "This does not mean that there are no results. Reword the query, try later, or use WebFetch on a known site.",

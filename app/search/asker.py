@@ -50,7 +50,7 @@ class Asker:
 
     async def ask(self, way: Way, query: Query) -> Report:
         """The rows are as printed: judged, but not yet sifted."""
-        seconds = self._settings.connect_seconds * (BROWSER_SLOWNESS if way.in_browser else 1)
+        seconds = self._settings.search_timeout_seconds * (BROWSER_SLOWNESS if way.in_browser else 1)
         request = self._request(way.engine, query)
         try:
             async with asyncio.timeout(seconds):

@@ -7,7 +7,7 @@ from app.search.engines import engines_for, ways_to
 from app.search.inquiry import Desk, Inquiry
 from app.search.pacing import Rest
 from app.search.query import Query
-from app.search.verdict import ANSWERS, Report, Verdict, Way
+from app.search.verdict import ANSWERS, REFUSAL_CODES, Report, Verdict, Way
 
 
 class Chain:
@@ -64,7 +64,7 @@ class Chain:
     async def _ask_one_resting(self) -> None:
         """One that refused answers quickly and may have relented. One that was unreachable is the last choice."""
         resting = self._resting
-        choices = [way for way, rest in resting.items() if rest.code == "blocked"]
+        choices = [way for way, rest in resting.items() if rest.code in REFUSAL_CODES]
         if not choices and not self._inquiries:
             choices = list(resting)
         if not choices:

@@ -35,6 +35,7 @@ class Inquiry:
         self._loop = asyncio.get_running_loop()
         self._timer: asyncio.TimerHandle | None = None
         self._awaited: tuple[Way, float] | None = None
+        self._in_hand: Report | None = None
         self.reports: list[Report] = []
         self.overdue: asyncio.Future[None] = self._loop.create_future()
         """Done once the next engine should start beside this one."""
@@ -55,6 +56,8 @@ class Inquiry:
 
     async def write_off(self) -> None:
         """Called when the search ends first. An engine that kept it waiting rests, so that the next does not wait."""
+        if self._in_hand:
+            self.reports.append(self._in_hand)
         if self._awaited is None:
             return
         way, since = self._awaited
@@ -103,7 +106,9 @@ class Inquiry:
         rows = sift(report.rows, query)
         lacking = len(rows) < min(len(report.rows), query.count)
         if lacking and report.verdict is Verdict.RESULTS and self._engine.endpoints[query.kind].has_second_page:
+            self._in_hand = replace(report, rows=rows) if rows else None
             rows = sift(rows + await self._second_page(report.way), query)
+            self._in_hand = None
         if report.rows and not rows:
             report = replace(report, verdict=Verdict.FILTERED, detail="gave only results outside site: or tbs")
         self.reports.append(replace(report, rows=rows[: query.count]))

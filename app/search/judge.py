@@ -7,9 +7,10 @@ it (one word, another language, few rows): such a page is doubtful, unless it al
 
 import re
 from collections import Counter
+from functools import cached_property
 from itertools import takewhile
 
-from app.search.language import ENGLISH, market_of_page
+from app.search.language import ENGLISH, is_written_in_latin, market_of_page
 from app.search.overlap import Piece, RowText, commonest_share, pieces_of, respelt, weight
 from app.search.query import Query
 from app.search.rows import Row, host_of
@@ -19,16 +20,18 @@ _ON_TOPIC = 0.3
 """Share of rows. Healthy pages are reported to score 0.5 to 1, and decoys 0 to 0.2."""
 _FEWEST_ROWS = 4
 _LONG_QUERY = 3
-_SCANT_COVERAGE = 0.35
-_ONE_SITE = 0.8
+_LONGEST_UNQUOTED = 4
+_MOST_ROWS = 0.8
 _ONE_SUBJECT = 0.4
 _DICTIONARY = re.compile(
     r"dictionary|definition|meaning|synonym|是什么意思|的意思|的用法|的解释|[词字詞辭]典|汉语[文汉]字|部首|笔顺|音标",
     re.IGNORECASE,
 )
-_ADULT = re.compile(
-    r"porn|\bxxx|xvideos|xnxx|xhamster|hentai|\bnsfw|\bnudes?\b|\bsex\b|色情|成人[视影]|无码|エロ", re.I
+_ASKS_FOR_A_WORD = re.compile(
+    r"dictionary|defin|mean|synonym|translat|pronounc|spell|意思|[含定释]义|解释|用法|翻译|[中英日][文语]|读|拼音|[词字]典",
+    re.IGNORECASE,
 )
+_ADULT = re.compile(r"porn|\bxxx|xvideos|xnxx|xhamster|hentai|\bnsfw|\bnudes?\b|色情|成人[视影]|无码|エロ", re.I)
 
 
 def judge(query: Query, rows: list[Row]) -> tuple[Verdict, float]:
@@ -41,7 +44,9 @@ def judge(query: Query, rows: list[Row]) -> tuple[Verdict, float]:
     if not evidence.convinces:
         evidence = _Evidence(respelt(pieces, texts), texts)
     if evidence.convinces:
-        return Verdict.RESULTS, evidence.coverage
+        # Filler can hold one word by chance.
+        suspect = weight(pieces) < 2 and _is_narrow(query, rows) and _ignores_english(query, evidence)
+        return Verdict.DOUBTFUL if suspect else Verdict.RESULTS, evidence.coverage
     return Verdict.DECOY if _is_decoy(query, rows, evidence) else Verdict.DOUBTFUL, evidence.coverage
 
 
@@ -49,8 +54,8 @@ class _Evidence:
     def __init__(self, pieces: list[Piece], texts: list[RowText]) -> None:
         self.pieces, self.texts = pieces, texts
         self._mentioned = [{piece for piece in pieces if text.mentions(piece)} for text in texts]
-        self.missing = [piece for piece in pieces if not any(piece in seen for seen in self._mentioned)]
-        self.coverage = 1 - weight(self.missing) / weight(pieces)
+        self.found = [piece for piece in pieces if any(piece in seen for seen in self._mentioned)]
+        self.coverage = weight(self.found) / weight(pieces)
         self.first = pieces[:1]
         if pieces[0].unspaced:
             # Nothing marks where the first word ends, so it is as much of the start as most rows repeat.
@@ -63,6 +68,10 @@ class _Evidence:
         needed = min(words, weight(pieces))
         enough = sum(weight([piece for piece in pieces if piece in seen]) >= needed for seen in self._mentioned)
         return enough / len(self._mentioned)
+
+    @cached_property
+    def market(self) -> str:
+        return market_of_page(" ".join(text.prose for text in self.texts))
 
     @property
     def convinces(self) -> bool:
@@ -79,36 +88,44 @@ def _is_decoy(query: Query, rows: list[Row], evidence: _Evidence) -> bool:
     if len(rows) < _FEWEST_ROWS:
         # A rare query may have few pages, but a real image search always fills the screen.
         return query.kind == "images" and evidence.coverage <= 0.5
-    size = weight(evidence.pieces)
-    reads_on = evidence.share(evidence.later or evidence.first) >= _ON_TOPIC
-    if reads_on and (evidence.coverage >= _SCANT_COVERAGE or size < _LONG_QUERY):
+    # Some rows have a later word by chance, which shows when most of the query is nowhere on the page.
+    if evidence.share(evidence.later or evidence.first) >= (_ON_TOPIC if evidence.coverage >= 0.5 else _MOST_ROWS):
         return False
-    reads_start = evidence.share(evidence.first) >= _ON_TOPIC
+    size = weight(evidence.pieces)
     # With half of the query answered, the rest may be a word that good pages put another way.
-    half_answered = reads_start and weight(evidence.first) >= size / 2
+    half_answered = weight(evidence.first) >= size / 2 and evidence.share(evidence.first) >= _ON_TOPIC
     if size < 2 or half_answered or _may_be_translated(query, evidence):
         return _looks_like_filler(query, rows, evidence)
     return True
 
 
 def _may_be_translated(query: Query, evidence: _Evidence) -> bool:
-    page_market = market_of_page(" ".join(text.prose for text in evidence.texts))
-    if page_market == query.market:
+    if evidence.market == query.market:
         return False
     if query.market == ENGLISH:
-        # Pages in any language quote English words, if only in their URLs: a long query would have left a trace.
-        return weight(evidence.pieces) <= _LONG_QUERY and not "".join(text.prose for text in evidence.texts).isascii()
+        # Pages in any script quote English words, if only in their URLs: a long query leaves more than its first.
+        longest = _LONG_QUERY if evidence.share(evidence.first) >= _ON_TOPIC else _LONGEST_UNQUOTED
+        return weight(evidence.pieces) <= longest and _ignores_english(query, evidence)
     # A Latin name in a query of another script is one that a translation keeps.
     names = [piece for piece in evidence.pieces if piece.is_latin and not piece.forms[0].isdigit()]
-    mixed = any(piece.unspaced for piece in evidence.pieces)
-    return not (mixed and names) or evidence.share(names) >= _ON_TOPIC
+    return is_written_in_latin(query.market) or not names or any(name in evidence.found for name in names)
 
 
 def _looks_like_filler(query: Query, rows: list[Row], evidence: _Evidence) -> bool:
+    """Entries that define a word; rows from one or two sites; or rows on no one subject."""
     entries = sum(bool(_DICTIONARY.search(row.title)) for row in rows) / len(rows)
-    if entries >= _ON_TOPIC and not _DICTIONARY.search(query.keywords):
+    if entries >= _ONE_SUBJECT and not _ASKS_FOR_A_WORD.search(query.keywords):
         return True
     if evidence.share(evidence.pieces) >= _ON_TOPIC:
-        return False
-    one_site = max(Counter(host_of(row.source) for row in rows).values()) / len(rows) >= _ONE_SITE
-    return (one_site and not query.sites) or commonest_share(evidence.texts) < _ONE_SUBJECT
+        # A product's own site may fill a page, but not in Chinese for a query in English.
+        return _is_narrow(query, rows) and _ignores_english(query, evidence)
+    return _is_narrow(query, rows) or commonest_share(evidence.texts) < _ONE_SUBJECT
+
+
+def _is_narrow(query: Query, rows: list[Row]) -> bool:
+    on_two_sites = sum(count for _, count in Counter(host_of(row.source) for row in rows).most_common(2))
+    return on_two_sites / len(rows) > _MOST_ROWS and not query.sites
+
+
+def _ignores_english(query: Query, evidence: _Evidence) -> bool:
+    return query.market == ENGLISH and not is_written_in_latin(evidence.market)

@@ -40,6 +40,10 @@ def market_of_page(text: str) -> str:
     return _market(text, least=max(1, int(len(text) * _PAGE_SHARE)))
 
 
+def is_written_in_latin(market: str) -> bool:
+    return market in FUNCTION_WORDS
+
+
 def _market(text: str, least: int) -> str:
     market = next((market for market, script in _SCRIPTS.items() if len(script.findall(text)) >= least), None)
     if market == "zh-CN" and _traditional_characters(text) >= max(1, least // 2):

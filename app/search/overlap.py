@@ -26,7 +26,7 @@ _UNSPACED_FILLER = re.compile(
 _CAPITALS = re.compile(r"(?<![A-Za-z])[A-Z]{2,}(?![A-Za-z])")
 _MAX_PIECES = 64
 _MATCHES_INSIDE_WORDS = 5
-_SHORTEST_MISSPELLING = 4
+_MISSPELT_LENGTHS = range(4, 30)
 _LIKENESS = 0.8
 
 
@@ -98,9 +98,13 @@ def respelt(pieces: list[Piece], texts: list[RowText]) -> list[Piece]:
 
     def respell(piece: Piece) -> Piece:
         word = piece.forms[0]
-        if piece.unspaced or len(word) < _SHORTEST_MISSPELLING or not word.isalpha():
+        if piece.unspaced or len(word) not in _MISSPELT_LENGTHS or not word.isalpha():
             return piece
-        return replace(piece, forms=(word, *get_close_matches(word, vocabulary - {word}, 1, _LIKENESS)))
+        others = vocabulary - {word}
+        # In a short word, two letters changing places is too much for the measure of likeness.
+        swapped = (word[:at] + word[at + 1] + word[at] + word[at + 2 :] for at in range(1, len(word) - 1))
+        spellings = others.intersection(swapped) or get_close_matches(word, others, 1, _LIKENESS)
+        return replace(piece, forms=(word, *spellings))
 
     return [respell(piece) for piece in pieces]
 

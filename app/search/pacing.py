@@ -36,6 +36,8 @@ class Pacer:
         try:
             async with asyncio.timeout(longest + self._pace), self._queues[engine]:
                 while wait := await self._cache.claim(f"search:turn:{engine}", self._pace):
+                    if wait > longest:
+                        return False
                     await asyncio.sleep(wait)
         except TimeoutError:
             return False

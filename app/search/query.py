@@ -15,7 +15,7 @@ Kind = Literal["web", "images"]
 _SYNTAX = re.compile(
     r'(?P<phrase>(?<!\S)-?"[^"]*")'
     r"|(?<![a-z0-9])(?P<minus>-|(?-i:NOT) )?(?P<name>site|filetype|ext|inurl|url|language|lang|loc|before|after)[:：]"
-    r'(?: (?=[\w-]+\.\w))?"?(?P<value>[^\s"(),，、；;|]+)"?'
+    r'(?: (?=(?:https?://)?[\w-]+\.\w))?"?(?P<value>[^\s"(),，、；;|]+)"?'
     r"|(?<!\S)(?:-[^\W\d]\S*|(?-i:OR|AND|NOT)(?!\S)|(?:all)?in(?:title|text|body|anchor):)",
     re.IGNORECASE,
 )

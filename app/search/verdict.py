@@ -28,6 +28,8 @@ class Verdict(StrEnum):
 
 ANSWERS = (Verdict.RESULTS, Verdict.DOUBTFUL, Verdict.FILTERED, Verdict.EMPTY)
 """Best first."""
+REFUSAL_CODES = ("blocked", "http_status")
+"""The engine was reached, and gave no answer."""
 
 
 @dataclass(frozen=True, slots=True)

@@ -11,6 +11,7 @@ from app.tools.services import Call
 from app.tools.web_fetch import web_fetch
 
 _SHARED_LENGTH = 8000
+_TOO_SLOW = Problem(code="timeout", message="The page was too slow to read here. WebFetch waits longer.")
 
 
 async def read_results(
@@ -25,10 +26,10 @@ async def read_results(
     async def read_one() -> None:
         while unread:
             number, result = unread.popleft()
-            # A slow page is given up only while another could take its place.
-            has_spare = number < len(results) and len(results) > count
-            limit = min(deadline, loop.time() + call.services.settings.patience_seconds) if has_spare else deadline
-            page = await _fetch(result.url, intent, _SHARED_LENGTH // count, call, limit)
+            fetch = readers.create_task(_fetch(result.url, intent, _SHARED_LENGTH // count, call, deadline))
+            await asyncio.wait([fetch], timeout=call.services.settings.patience_seconds)
+            # A slow page is given up only if another can take its place.
+            page = _TOO_SLOW if unread and fetch.cancel() else await fetch
             if isinstance(page, WebFetchReply):
                 result.content, result.truncated = page.content, page.truncated
                 if page.note:
@@ -46,12 +47,12 @@ async def read_results(
     return join_notes(shortfall, *(notes[number] for number in sorted(notes)))
 
 
-async def _fetch(url: str, intent: str | None, length: int, call: Call, limit: float) -> WebFetchReply | Problem:
+async def _fetch(url: str, intent: str | None, length: int, call: Call, deadline: float) -> WebFetchReply | Problem:
     try:
-        async with asyncio.timeout_at(limit):
+        async with asyncio.timeout_at(deadline):
             reply = await web_fetch(WebFetchArguments.parse({"url": [url], "query": intent, "maxLength": length}), call)
     except TimeoutError:
-        return Problem(code="timeout", message="The page was too slow to read here. WebFetch waits longer.")
+        return _TOO_SLOW
     except ToolError as error:
         return Problem.of(error)
     return reply.error if isinstance(reply, Failure) else reply

@@ -37,6 +37,10 @@ def unrelated():
     return [Hit(topic, f"https://{topic.lower()}.test/", f"{topic}!") for topic in topics]
 
 
+def redirect(location):
+    return web.Response(status=302, headers={"Location": location})
+
+
 def _dated(hit, separator):
     return escape(f"{hit.date}{separator}{hit.snippet}" if hit.date else hit.snippet)
 

@@ -1,0 +1,59 @@
+"""Bing through a real Chromium."""
+
+import pytest
+
+from tests.search.standins import CHALLENGE, DECOY, GOOD, HOME
+
+QUERY = "潮汐 tidal power & stations"
+
+
+def only_when_typed(otherwise):
+    return lambda request: GOOD if request.query.get("form") == "QBLH" else otherwise
+
+
+@pytest.fixture
+def serve_with_browser(serve):
+    return lambda *engines, via="browser": serve(*engines, bing_via=via, allow_hosts="", search_timeout_seconds=12)
+
+
+@pytest.mark.parametrize("refusal", [CHALLENGE, DECOY])
+async def test_refused_over_http_then_typed_into_the_box(engine, serve_with_browser, refusal):
+    bing = await engine("bing", only_when_typed(refusal))
+    service = await serve_with_browser(bing, via="auto")
+    reply = await service.ok("WebSearch", query=QUERY, tbs="qdr:w")
+    assert (reply["engine"], len(reply["results"])) == ("bing", 10)
+    typed = bing.searches[-1]
+    assert (typed.query["q"], typed.query["filters"], typed.query["mkt"]) == (QUERY, 'ex1:"ez2"', "zh-CN")
+    assert typed.headers["accept-language"].startswith("zh-CN")
+
+
+async def test_browser_only(engine, serve_with_browser):
+    bing = await engine("bing", only_when_typed(500))
+    service = await serve_with_browser(bing)
+    await service.ok("WebSearch", query="tidal\npower")
+    assert [request.query["q"] for request in bing.searches] == ["tidal power"]
+    bing.answer(GOOD)
+    assert len((await service.ok("ImageSearch", query=QUERY))["images"]) == 5
+    assert bing.searches[-1].query["adlt"] == "strict"
+    bing.answer(CHALLENGE)
+    assert "bing in the browser refused" in (await service.error("WebSearch", query=QUERY))["message"]
+
+
+async def test_the_search_url_is_used_where_typing_fails(engine, serve_with_browser):
+    bing = await engine("bing")
+    service = await serve_with_browser(bing)
+    drops_the_filter = HOME.replace("<form", "<form onsubmit=\"location='/search?q=other'; return false\"")
+    for number, (body, status) in enumerate([("", 404), ("<p>No box</p>", 200), (drops_the_filter, 200)]):
+        bing.site.serve("/", body, status=status)
+        reply = await service.ok("WebSearch", query=f"{QUERY} {number}", tbs="qdr:d")
+        assert QUERY in reply["results"][0]["title"]
+        assert bing.searches[-1].query["filters"] == 'ex1:"ez1"'
+
+
+async def test_without_a_browser_the_chain_goes_on(engine, serve, tmp_path):
+    other = await engine("duckduckgo", GOOD, CHALLENGE)
+    service = await serve(await engine("bing", CHALLENGE), other, bing_via="auto", browser_path=tmp_path / "none")
+    assert (await service.ok("WebSearch", query=QUERY))["engine"] == "duckduckgo"
+    error = await service.error("WebSearch", query="wave power")
+    assert error["code"] == "blocked"
+    assert "bing in the browser failed" in error["message"]

@@ -1,0 +1,52 @@
+from app.tools.doctor import diagnose, table
+from app.tools.services import open_services
+from tests.harness import loopback_network, loopback_settings
+from tests.search.standins import CHALLENGE, DECOY
+from tests.servers import closed_port
+
+
+async def examine(folder, save=None, **overrides):
+    settings = loopback_settings(folder, **overrides)
+    async with open_services(settings, network=loopback_network(settings)) as services:
+        return {check.name: check for check in await diagnose(services, save)}
+
+
+async def test_a_healthy_installation(engine, tmp_path):
+    engines = [await engine(name) for name in ("bing", "baidu", "so360", "duckduckgo")]
+    checks = await examine(tmp_path, **{name: url for engine in engines for name, url in engine.settings.items()})
+    assert [name for name, check in checks.items() if check.ok] == [
+        *("browser", "proxy", "DNS", "download folder"),
+        *("bing", "bing in the browser", "bing images", "baidu", "so360", "duckduckgo"),
+    ]
+    assert "Cure" not in table(list(checks.values()))
+    assert not (tmp_path / "downloads").exists()
+
+
+async def test_each_failure_has_its_cure_and_its_page_is_saved(engine, tmp_path):
+    bing, other = await engine("bing", DECOY), await engine("duckduckgo", CHALLENGE)
+    (tmp_path / "file").touch()
+    broken = {"browser_path": tmp_path / "none", "download_roots": str(tmp_path / "file" / "downloads")}
+    given = bing.settings | other.settings | broken | {"baidu_url": "http://unknown.test"}
+    checks = await examine(tmp_path, tmp_path / "pages", **given)
+    cures = {
+        "browser": "WEBTOOLS_BROWSER_PATH",
+        "DNS": "name servers",
+        "download folder": "WEBTOOLS_DOWNLOAD_ROOTS",
+        "bing": "WEBTOOLS_BROWSER_HEADLESS=false",
+        "duckduckgo": "WEBTOOLS_PROXY",
+        "so360": "WEBTOOLS_SO360_URL",
+    }
+    printed = table(list(checks.values()))
+    for name, cure in cures.items():
+        assert not checks[name].ok
+        assert cure in checks[name].cure
+    assert "FAILED  sent decoy results" in printed
+    assert "challenge-form" in (tmp_path / "pages" / "duckduckgo.html").read_text()
+
+
+async def test_a_dead_proxy_is_named_without_its_password(tmp_path):
+    address = f"127.0.0.1:{closed_port()}"
+    given = {"search_engines": "duckduckgo", "duckduckgo_url": "http://public.test", "browser_path": tmp_path / "none"}
+    checks = await examine(tmp_path, proxy=f"http://ann:hunter2@{address}", **given)
+    assert (checks["proxy"].ok, address in checks["proxy"].detail) == (False, True)
+    assert "hunter2" not in table(list(checks.values()))
