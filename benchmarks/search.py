@@ -15,6 +15,8 @@ from collections.abc import Awaitable, Callable
 from pathlib import Path
 from typing import Any
 
+import aiohttp
+
 from app.search.engines import ENGINES
 from app.search.judge import judge
 from app.search.overlap import pieces_of, weight
@@ -56,11 +58,21 @@ async def time_page(page: Page, site: Site, folder: Path, clock: Clock) -> tuple
     engine = StandIn(site, page["engine"], page["html"])
     tool = "ImageSearch" if page["kind"] == "images" else "WebSearch"
     settings = engine.settings | {"search_engines": engine.engine}
-    async with running_service(folder, search_cache_seconds=0, **settings) as service:
-        whole = await milliseconds(lambda: service.ok(tool, query=page["query"]), clock)
-        bare = await milliseconds(lambda: service.client.get(site.url + engine.searches[-1].raw_path), clock)
-    async with running_service(folder, **settings) as service:
-        return whole - bare, await milliseconds(lambda: service.ok(tool, query=page["query"]), clock)
+    # httpx would spend more on a call than the service does.
+    async with aiohttp.ClientSession(raise_for_status=True) as client:
+
+        async def call(service_url: str) -> None:
+            async with client.post(f"{service_url}/tools/{tool}", json={"query": page["query"]}) as response:
+                assert (await response.json())["ok"]
+
+        async def ask_engine() -> None:
+            async with client.get(site.url + engine.searches[-1].raw_path) as response:
+                await response.read()
+
+        async with running_service(folder, search_cache_seconds=0, **settings) as service:
+            added = await milliseconds(lambda: call(service.url), clock) - await milliseconds(ask_engine, clock)
+        async with running_service(folder, **settings) as service:
+            return added, await milliseconds(lambda: call(service.url), clock)
 
 
 async def time_reading(site: Site, folder: Path) -> float:

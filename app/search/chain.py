@@ -27,7 +27,8 @@ class Chain:
             with suppress(TimeoutError):
                 async with asyncio.timeout(self._desk.settings.deadline_seconds):
                     await self._ask_those_awake()
-                    if not self._has(*ANSWERS):
+                    # A burst is no reason to wake an engine that has refused.
+                    if not self._has(*ANSWERS) and all(report.code != "busy" for report in self._reports):
                         await self._ask_one_resting()
         finally:
             for task in self._running:
