@@ -1,6 +1,7 @@
 """Links and images, with addresses that work away from the page."""
 
 import re
+from functools import lru_cache
 from urllib.parse import urljoin
 
 from turbohtml import Element, Node, Text
@@ -8,7 +9,8 @@ from turbohtml import Element, Node, Text
 from app.content.html.text import HEADINGS, names, one_line
 
 _USABLE_SCHEMES = ("http://", "https://", "mailto:", "tel:", "ftp://", "magnet:")
-_UNSAFE = str.maketrans({" ": "%20", "<": "%3C", ">": "%3E", "\t": "", "\n": "", "\r": "", "\\": "/"})
+_UNSAFE = re.compile(r"[ <>\\\t\n\r]")
+_SAFE_FORMS = {" ": "%20", "<": "%3C", ">": "%3E", "\\": "/"}
 _LAZY_SOURCES = (
     "data-src",
     "data-original",
@@ -30,14 +32,23 @@ _ICON_PIXELS = 24
 
 def absolute(address: str, base_url: str) -> str | None:
     """The address as a caller can use it; None for a script, inline data or nonsense."""
-    address = address.strip().translate(_UNSAFE)
-    if not address.startswith(_USABLE_SCHEMES):
+    address = address.strip()
+    if _UNSAFE.search(address):
+        address = _UNSAFE.sub(lambda unsafe: _SAFE_FORMS.get(unsafe[0], ""), address)
+    if address[:1] == "/" and address[:2] != "//" and "/." not in address:
+        address = _origin(base_url) + address  # The common case, at a tenth of urljoin's cost.
+    elif not address.startswith(_USABLE_SCHEMES):
         try:
             address = urljoin(base_url, address)
         except ValueError:
             return None
     # With no base, as in a Word file, a relative address is the best there is.
     return address if address.lower().startswith(_USABLE_SCHEMES) or ":" not in address else None
+
+
+@lru_cache(maxsize=16)
+def _origin(base_url: str) -> str:
+    return urljoin(base_url, "/").removesuffix("/")
 
 
 def resolve_addresses(root: Node, base_url: str) -> None:

@@ -14,7 +14,7 @@ _MARK = re.compile("\ufdd0(\\d{1,7})\ufdd1")
 
 
 def name_headings(document: Document) -> None:
-    """Note each heading's fragments on it, while the empty anchors around it are still there, and drop its permalink."""
+    """Note each heading's fragments on it, while the empty anchors around it are there, and drop its permalink."""
     document.remove("a.headerlink, .mw-editsection")
     for heading in document.select(HEADINGS):
         holders = [heading, *heading.select("[id], a[name]"), *_just_before(heading)]

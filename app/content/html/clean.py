@@ -2,7 +2,7 @@
 
 import re
 
-from turbohtml import Document, Element
+from turbohtml import Document, Element, Text
 
 from app.content.html.anchors import name_headings
 from app.content.html.code import tidy_code
@@ -17,8 +17,9 @@ _CONTROLS = "button, select, textarea, input:not([type=password]), progress, met
 _FOLD_TITLE = "[role=tab], [aria-expanded][aria-controls], [data-toggle=collapse], [data-bs-toggle=collapse]"
 _FOLD_TITLE_NAME = re.compile(r"accordi|faq|question|collaps")
 NEEDS_SCRIPTS = re.compile(
-    r"(?:enable|turn on|activate|allow|requires?|needs?|without|support) javascript|javascript (?:is |must be |to be |seems to be )?"
-    r"(?:required|disabled|enabled|not available|turned off|needed)|(?:启用|开启|打开|支持|啟用|禁用了?) ?(?:浏览器的? ?)?javascript",
+    r"(?:enable|turn on|activate|allow|requires?|needs?|without|support) javascript"
+    r"|javascript (?:is |must be |to be |seems to be )?(?:required|disabled|enabled|not available|turned off|needed)"
+    r"|(?:启用|开启|打开|支持|啟用|禁用了?) ?(?:浏览器的? ?)?javascript",
     re.I,
 )
 
@@ -31,12 +32,29 @@ def clean(document: Document, *, rendered: bool = False, whole: bool = False) ->
     scripts = document.select("script")
     sheet = own_sheet(document)
     write_tex(document, scripts)
+    _name_icons(document)
     document.remove(_NEVER_SHOWN)
     _settle_noscript(document, rendered)
     remove_hidden(document, scripts, sheet, rendered=rendered, keep_menus=whole)
     _remove_controls(document, whole)
     tidy_code(document)
     name_headings(document)
+
+
+def _name_icons(document: Document) -> None:
+    """A tick or a cross is all that a cell of a comparison says."""
+    for table in document.select("table"):
+        for icon in table.select("td :is(svg, i, span:empty)"):
+            title = icon.select_one("title")
+            label = icon.attr("aria-label") or icon.attr("title") or (title.text if title else _meaning_of(names(icon)))
+            if label and (cell := icon.closest("td")) and cell.text.strip() in ("", label):
+                icon.replace_with(Text(label))
+
+
+def _meaning_of(icon_name: str) -> str:
+    if re.search(r"\b(?:check|checkmark|tick|yes)\b", icon_name):
+        return "✓"
+    return "✗" if re.search(r"\b(?:times|xmark|cross)\b", icon_name) else ""
 
 
 def _settle_noscript(document: Document, rendered: bool) -> None:
@@ -64,7 +82,9 @@ def _remove_controls(document: Document, whole: bool) -> None:
             control.tag == "textarea" and control.matches("[readonly], [class*=code]") and "\n" in control.text.strip()
         ):
             control.tag = "pre"
-        elif not control.matches("li input[type=checkbox][disabled]"):
+        elif control.matches("li input[type=checkbox][disabled]"):
+            control.replace_with(Text("[x] " if control.checked else "[ ] "))
+        else:
             control.extract()
     for embedded in document.select("iframe, video, audio, canvas"):
         embedded.clear()

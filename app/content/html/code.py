@@ -7,33 +7,21 @@ from turbohtml import Document, Element, Text
 from app.content.html.text import is_within, names
 
 _GUTTER = (
-    ".lineno, .linenos, .line-number, .linenumber, .line-num, .line-numbers-rows, .ln, .lnt, .gutter, .code-line-number,"
-    ".hljs-ln-numbers, .react-syntax-highlighter-line-number, .pre-numbering, .line-numbers-wrapper, .cm-gutters,"
-    ".CodeMirror-gutters, .CodeMirror-linenumber, .code-snippet__line-index, .gl, [class*=LineNumber], [class*=lineNumber],"
-    "[aria-hidden=true], [style*=user-select]"
+    "[class*=lineno], [class*=line-num], [class*=linenum i], [class*=gutter], .ln, .lnt, .gl, .hljs-ln-numbers,"
+    ".pre-numbering, .code-snippet__line-index, [aria-hidden=true], [style*=user-select]"
 )
 _LINE = "div, p, li, tr, .line, .code-line, .token-line, .ec-line, [data-line], pre > code:not(:only-of-type)"
 # Highlighters that write each line as a block of its own and use no <pre>.
-_LINE_CONTAINER = ".cm-content, .CodeMirror-code, .syntaxhighlighter .code .container, table.js-file-line-container, table.highlight:has(.blob-code)"
+_LINE_CONTAINER = "div:is(.cm-content, .CodeMirror-code, .syntaxhighlighter .code .container)"
+_CODE_CELL = re.compile(r"\b(?:code|line)\b")
 _NUMBERS = re.compile(r"[\d\s.:|]*")
 _LANGUAGE = re.compile(
-    r"(?:\b(?:language|lang|highlight-source|highlight|brush)(?:-|:\s*)|\b(?:sourcecode|hljs|syntaxhighlighter|highlight) +(?=[\w+#]+(?: |$)))([\w+#]+)"
+    r"\b(?:(?:language|lang|highlight-source|highlight|brush)(?:-|:\s*)"
+    r"|(?:sourcecode|hljs|syntaxhighlighter|highlight) +(?=[\w+#]+(?: |$)))([\w+#]+)"
 )
-_NO_LANGUAGE = frozenset(
-    (
-        "none",
-        "default",
-        "text",
-        "plain",
-        "plaintext",
-        "nohighlight",
-        "undefined",
-        "auto",
-        "wrapper",
-        "container",
-        "code",
-    )
-    + ("hljs", "highlight", "notranslate", "language", "sourcecode", "block", "nogutter", "js_darkmode", "en", "zh")
+_NO_LANGUAGE = re.compile(
+    r"none|default|text|plain|plaintext|nohighlight|undefined|auto|wrapper|container|code|block|hljs|highlight"
+    r"|notranslate|language|sourcecode|nogutter|en|zh"
 )
 
 
@@ -41,6 +29,9 @@ def tidy_code(document: Document) -> None:
     for block in document.select(f"xmp, listing, plaintext, code, {_LINE_CONTAINER}"):
         if block.tag != "code" or _is_block(block):
             block.tag = "pre"
+    for table in document.select("table"):
+        if _has_a_row_per_line(table):
+            table.tag = "pre"
     for block in document.select("pre"):
         if is_within(block, document):
             _leave_numbered_table(block)
@@ -63,6 +54,19 @@ def _is_block(code: Element) -> bool:
     )
 
 
+def _has_a_row_per_line(table: Element) -> bool:
+    """Whether each row is a line number, written or left to CSS, beside a line of code."""
+    first = table.find_all("td", limit=3)
+    if len(first) < 3 or not _CODE_CELL.search(names(first[1])) or table.select_one("th, table, td + td + td"):
+        return False
+    numbers = table.select("td:first-child")
+    if not all(_NUMBERS.fullmatch(number.text) for number in numbers):
+        return False
+    for number in numbers:
+        number.extract()
+    return True
+
+
 def _leave_numbered_table(block: Element) -> None:
     """Take code out of a table whose only other cell holds the line numbers."""
     cell = block.closest("td")
@@ -80,7 +84,12 @@ def _flatten(block: Element) -> None:
     language = _language(block)
     if block.select_one("*"):
         for gutter in block.select(_GUTTER):
-            if gutter.text.strip() and _NUMBERS.fullmatch(gutter.text):
+            # A line of code may bear the same class as its number, and be all digits too.
+            if (
+                gutter.tag != "code"
+                and _NUMBERS.fullmatch(gutter.text)
+                and (gutter.text.strip() or gutter.tag != "span")
+            ):
                 gutter.extract()
         for line_break in block.select("br"):
             line_break.replace_with(Text("\n"))
@@ -95,7 +104,7 @@ def _flatten(block: Element) -> None:
 
 def _end_lines(block: Element) -> None:
     """Add the line ends that a highlighter leaves to CSS."""
-    for row in block.select("tr"):
+    for row in block.select("tbody, tr"):
         for node in row.children:
             if isinstance(node, Text):
                 node.extract()
@@ -122,7 +131,7 @@ def _language(block: Element) -> str | None:
             or ""
         ).lower()
         for language in (declared, *_LANGUAGE.findall(names(element))):
-            if re.fullmatch(r"[\w+#-]{1,20}", language) and language not in _NO_LANGUAGE:
+            if re.fullmatch(r"[\w+#-]{1,20}", language) and not _NO_LANGUAGE.fullmatch(language):
                 return language
         if not isinstance(element.parent, Element) or element.parent.tag == "body":
             break

@@ -5,21 +5,23 @@ import re
 from turbohtml import Element
 
 from app.content.html.clean import NEEDS_SCRIPTS
-from app.content.html.survey import Survey
-from app.content.html.text import HEADINGS, size
+from app.content.html.survey import MAIN_REGION, Survey
 
-MAIN_REGION = "main, [role=main]"
 MOUNT_POINT = (
-    "#root, #app, #__next, #__nuxt, #___gatsby, #svelte, #q-app, #react-root, #app-root, #swagger-ui, #redoc, #main,"
-    "#content, #main-content, [data-reactroot], [ng-app], [ng-view], [ui-view], app-root, router-view, router-outlet, redoc"
+    "#root, #app, #__next, #__nuxt, #___gatsby, #svelte, #q-app, #react-root, #app-root, #swagger-ui, #redoc,"
+    "[data-reactroot], [ng-app], [ng-view], [ui-view], app-root, router-view, router-outlet, redoc,"
+    # One that can take the focus is only the target of a "skip to content" link.
+    ":is(div, section, article):is(#main, #content, #main-content):not([tabindex])"
 )
 WAITING = re.compile(
-    r"\W*(?:(?:now |still |page |content |data )?(?:is )?(?:loading|fetching|initiali[sz]ing|connecting|redirecting)"
-    r"(?:(?: [\w']+){1,4} ?(?:\.\.\.|…)|(?: the)? (?:data|content|page|app|results|article))?\W*(?:please wait)?|please wait(?: while .{1,50})?|one moment"
-    r"|\w{0,6}(?:加载|载入|載入|加載|读取|跳转)中\W*(?:请稍[候后等])?|正在\w{0,4}(?:加载|载入|載入|获取|读取|跳转)\w{0,6}\W*(?:请稍[候后等])?|请稍[候等])\W*",
+    r"\W*(?:(?:(?:now|still|page|content|data) )?(?:is )?(?:loading|fetching|initiali[sz]ing|connecting|redirecting)"
+    r"(?:(?: [\w']+){1,4}(?: ?\.\.\.| ?…|(?=\W*please wait))|(?: the)? (?:data|content|page|app|results|article))?"
+    r"(?:\W*please wait)?|please wait(?: while .{1,50})?|one moment|请稍[候等]"
+    r"|(?:\w{0,6}(?:加载|载入|載入|加載|读取|跳转)中|正在\w{0,4}(?:加载|载入|載入|获取|读取|跳转)\w{0,6})(?:\W*请稍[候后等])?)\W*",
     re.I,
 )
-_A_NAME = 40
+_SMALL_PRINT = re.compile(r"cookie|©|copyright|版权", re.I)
+_A_WORD = 10
 _A_NOTICE = 300
 
 
@@ -32,7 +34,7 @@ def is_unfilled(element: Element) -> bool:
 
 
 def _is_stand_in(line: str) -> bool:
-    return bool(WAITING.fullmatch(line) or (len(line) < _A_NOTICE and NEEDS_SCRIPTS.search(line)))
+    return len(line) < _A_NOTICE and bool(WAITING.fullmatch(line) or NEEDS_SCRIPTS.search(line))
 
 
 def unfilled_regions(survey: Survey, selector: str) -> list[Element]:
@@ -44,19 +46,14 @@ def why_empty(survey: Survey) -> str | None:
     if survey.core_size > _A_NOTICE * 3:
         return None
     stand_ins = [line for line in survey.lines if _is_stand_in(line)]
-    notices = [
-        line for line in survey.lines if line not in stand_ins and re.search(r"cookie|©|copyright|版权", line, re.I)
-    ]
-    rest = survey.core_size - size("".join(stand_ins + notices))
-    # Links that lie outside the empty region are its menu, whatever their markup.
-    prose = rest - (survey.core_size - survey.prose_size)
-    headings = size("".join(heading.text for heading in survey.core.select(HEADINGS)))
-    has_only_a_name = prose - min(headings, _A_NAME * 2) <= 0 or prose < _A_NAME / 4
+    small_print = [line for line in survey.lines if line not in stand_ins and _SMALL_PRINT.search(line)]
+    # Links that lie outside an empty region are its menu, whatever their markup.
+    has_only_a_name = survey.size_beyond(stand_ins + small_print) < _A_WORD
     if stand_ins and has_only_a_name:
         return "only a loading message" if WAITING.fullmatch(stand_ins[0]) else "only a request to enable JavaScript"
     if has_only_a_name and unfilled_regions(survey, f"{MAIN_REGION}, {MOUNT_POINT}") and not _has_filled_main(survey):
         return "nothing in its main region"
-    if rest == 0 and not survey.core.select_one("img"):
+    if survey.core_size == 0 and not survey.core.select_one("img"):
         if not survey.page.text.strip():
             return "no text"
         if survey.page.select_one("nav, [role=navigation]") and survey.page.select_one("footer, [role=contentinfo]"):

@@ -9,9 +9,9 @@ from app.content.html.anchors import mark_headings, take_marks
 from app.content.html.markdown import tidy_blocks, to_markdown
 
 _STRUCTURE = (
-    "a abbr article aside b blockquote br caption cite code dd del details div dl dt em figcaption figure footer h1 h2 h3 "
-    "h4 h5 h6 header hr i img ins kbd li main mark nav ol p pre q rt ruby s section span strong sub summary sup table "
-    "tbody td tfoot th thead time tr ul"
+    "a abbr article aside b blockquote br caption cite code dd del details div dl dt em figcaption figure footer "
+    "h1 h2 h3 h4 h5 h6 header hr i img ins kbd li main mark nav ol p pre q rt ruby s section span strong sub summary "
+    "sup table tbody td tfoot th thead time tr ul"
 )
 _SANITIZER = Sanitizer(
     Policy(

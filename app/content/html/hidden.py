@@ -5,7 +5,8 @@ from functools import cached_property
 
 from turbohtml import Document, Element
 
-from app.content.html.styles import Hiding, colour, hidden_by_sheet, hiding_of, own_sheet
+from app.content.html.scripts import shown_by
+from app.content.html.styles import Hiding, colour, hidden_by_sheet, hiding_of
 from app.content.html.text import names, previous_element, size
 
 _SCREEN_READER_CLASSES = frozenset(
@@ -27,8 +28,9 @@ _FOLD_GROUP = re.compile(
 _ANIMATED = re.compile(r"fade|anim|reveal|appear|\bwow\b|\baos|transition|motion|scroll")
 _CONTENT = re.compile(r"content|article|post|entry|story|main|body|page|wrap|container|\bapp\b|\broot\b")
 _PANEL = (
-    "[role=tabpanel], [hidden=until-found], [aria-labelledby], [data-testid*=accordion], [data-state=closed], [data-state=inactive], [x-show],"
-    "[x-cloak], [v-cloak], [ng-cloak], [data-tab], [data-tab-content], [data-panel], [data-page], dd"
+    "[role=tabpanel], [hidden=until-found], [aria-labelledby], [data-state=closed], [data-state=inactive], dd,"
+    "[x-show], [x-cloak], [v-cloak], [ng-cloak], [data-tab], [data-tab-content], [data-panel], [data-page],"
+    "[data-testid*=accordion], details:not([open]) > [data-wt-hidden]"
 )
 _ANIMATION = "[data-aos], [data-w-id], [data-animate], [data-sal], [style*=transform], [style*=transition]"
 _TOGGLE = "[aria-expanded], [onclick], [data-toggle], [data-bs-toggle], button, summary"
@@ -67,8 +69,8 @@ class _Judge:
         for element in document.select(_CLASS_CANDIDATES):
             classes = element.attr("class") or ""
             if _SHOWN_ON_SOME_SCREEN.search(classes):
-                found.pop(element, None)
-            elif not _SCREEN_READER_CLASSES.isdisjoint(classes.split()):
+                continue
+            if not _SCREEN_READER_CLASSES.isdisjoint(classes.split()):
                 found[element] = Hiding.OUT_OF_SIGHT
             elif not self._rendered:
                 found[element] = Hiding.COLLAPSED
@@ -87,9 +89,9 @@ class _Judge:
             # A lazy image is transparent until it has loaded.
             return hiding is not Hiding.COLLAPSED
         if hiding is Hiding.OUT_OF_SIGHT:
-            return element.tag == "h1" or element.select_one("img") is not None and not element.text.strip()
-        if hiding is Hiding.TINY_FONT:
-            return element.select_one("[class], [style*=font-size], img, li") is not None
+            return element.tag == "h1"
+        if hiding is Hiding.ILLEGIBLE:
+            return element.select_one("[class], [style*=font-size], [style*=color], img, li") is not None
         text = element.text
         name = names(element)
         if not text.strip() or _OVERLAY.search(name) or element.matches("dialog, [role$=dialog], [role=tooltip]"):
@@ -98,7 +100,8 @@ class _Judge:
             animated = _ANIMATED.search(name) or element.matches(_ANIMATION)
             if animated and "none" not in (element.attr("style") or "").replace("transform: none", ""):
                 return True
-        return self._is_folded(element, name) or (not self._rendered and self._awaits_script(element, name, hiding))
+        may_wait = hiding is Hiding.TRANSPARENT or not self._rendered
+        return self._is_folded(element, name) or (may_wait and self._awaits_script(element, name, hiding))
 
     def _is_folded(self, element: Element, name: str) -> bool:
         if element.closest("nav, [role=navigation], [role=menu], [role=listbox]"):
@@ -125,7 +128,8 @@ class _Judge:
             return False
         if (is_named_content or is_structured) and amount > _PARAGRAPH / 2 and amount > self._page_size * 0.7:
             return True
-        return element.attr("id") in self._shown_ids
+        picks = (f"#{element.attr('id')}", *(f".{word}" for word in (element.attr("class") or "").split()))
+        return not self._shown.isdisjoint(picks)
 
     def _is_camouflaged(self, element: Element, style: str) -> bool:
         """Whether the text is in the colour of what lies behind it."""
@@ -164,16 +168,10 @@ class _Judge:
         return set(re.findall(r"[\w:-]+", pointers))
 
     @cached_property
-    def _shown_ids(self) -> set[str]:
-        """The ids of elements that an inline script picks out and shows."""
-        code = "\n".join(text for script in self._scripts if len(text := script.text) < 20_000)
-        return set(_SHOWN_BY_SCRIPT.findall(code))
-
-
-_SHOWN_BY_SCRIPT = re.compile(
-    r"""\(["']#?([\w-]+)["']\)[^{}]{0,60}?\.(?:show\(|fadeIn\(|hidden\s*=\s*(?:false|!1)|removeAttribute\(|classList\.remove\("""
-    r"""|style\.(?:display|visibility|opacity)\s*=\s*(?!\s|["']none|["']hidden|["']?0))"""
-)
+    def _shown(self) -> set[str]:
+        """Selectors for the elements that an inline script picks out and shows."""
+        codes = (code for script in self._scripts if len(code := script.text) < 20_000)
+        return {selector for code in codes for selector in shown_by(code)}
 
 
 def _is_next_in_series(element: Element, before: Element) -> bool:

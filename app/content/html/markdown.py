@@ -6,6 +6,7 @@ from collections.abc import Callable
 from turbohtml import Element, Markdown, Node, Text
 
 from app.content.html.addresses import escape_brackets, resolve_addresses
+from app.content.html.styles import declarations
 from app.content.html.tables import tidy_tables
 from app.content.html.text import HEADINGS, one_line
 
@@ -13,6 +14,7 @@ from app.content.html.text import HEADINGS, one_line
 _OPEN_BOLD, _CLOSE_BOLD, _OPEN_ITALIC, _CLOSE_ITALIC, _BREAK = "\ufde0\ufde1\ufde2\ufde3\ufde4"
 _EMPHASIS = "b, strong, i, em, s, del, strike"
 _BLOCK = f"p, div, li, pre, table, blockquote, {HEADINGS}"
+_MAX_NESTING = 9
 _BLANK_LINES = re.compile(f"{_BREAK}\n(?:[ >]*{_BREAK}?\n)+")
 _PASSES_FOR_STRUCTURE = re.compile(r"\s*(#{1,6}\s|```|~~~)")
 _NOT_AN_EXPONENT = re.compile(r"st|nd|rd|th|er?|TM|SM|\[.*|\W*")
@@ -80,10 +82,16 @@ def _one_blank_line(run: re.Match[str]) -> str:
 
 def tidy_blocks(root: Node) -> None:
     """What Markdown and plain text both need: simple tables, no empty items, a space between labels."""
+    _write_out_line_ends(root)
     tidy_tables(root)
     for block in reversed(root.select(f"li, blockquote, {HEADINGS}")):
         if not block.text.strip() and not block.select_one("img"):
             block.extract()
+    # Past some depth the library writes raw HTML.
+    if root.select_one("li li li li, blockquote blockquote"):
+        for nested in root.select("ul, ol, li, blockquote"):
+            if sum(getattr(box, "tag", "") in ("ul", "ol", "blockquote") for box in nested.ancestors) >= _MAX_NESTING:
+                nested.tag = "div"
     # Styles set such spans apart, and the markup has no space between them.
     for label in root.select("span[class] + span[class], time + span, span + time, label + span"):
         before = label.previous_sibling
@@ -91,6 +99,20 @@ def tidy_blocks(root: Node) -> None:
             left, right = before.text, label.text
             if len(left) > 1 and len(right) > 1 and _NEW_WORD.fullmatch(left[-1] + right[0]):
                 label.insert_before(Text(" "))
+
+
+def _write_out_line_ends(root: Node) -> None:
+    """The library fences every element that keeps its white space, and many editors set that on plain paragraphs."""
+    for element in root.select("[style*=white-space i]"):
+        style = declarations(element.attr("style") or "")
+        keeps_lines = style.get("white-space", "").startswith(("pre", "break")) and "\n" in element.text.strip()
+        if keeps_lines and (style["white-space"] == "pre" or "mono" in style.get("font-family", "")):
+            continue  # It is code, and will be fenced.
+        del element.attrs["style"]
+        if keeps_lines and not element.select_one(_BLOCK):
+            for node in [node for node in element.descendants if isinstance(node, Text)]:
+                parts = [part for line in node.data.split("\n") for part in (Element("br"), Text(line))]
+                node.replace_with(*parts[1:])
 
 
 def _tidy_links(root: Node) -> None:

@@ -67,9 +67,14 @@ def declared_metadata(document: Document) -> Metadata:
         # Microdata in the body may describe a review or a related story.
         if meta.attr("itemprop") is None or meta.closest("head"):
             metas.setdefault(name.lower(), []).append(meta.attr("content") or "")
-    works = sorted(_works(document.json_ld()), key=lambda work: "WebPage" in str(work["@type"]))
+    things = list(_things(document.json_ld()))
+    by_id = {str(thing.get("@id")): thing.get("name") for thing in things if "@id" in thing}
+    works = sorted(
+        (thing for thing in things if _WORK.search(str(thing.get("@type")))),
+        key=lambda work: "WebPage" in str(work["@type"]),
+    )
     dates = [work.get("datePublished") for work in works] + [metas[name][0] for name in _DATE_METAS if name in metas]
-    authors = [work.get("author") for work in works] + [metas[name] for name in _AUTHOR_METAS if name in metas]
+    authors = [_authors_of(work, by_id) for work in works] + [metas[name] for name in _AUTHOR_METAS if name in metas]
     title = document.select_one("title:not(svg *)")
     titles = (title.text if title else "", *metas.get("og:title", ()))
     return Metadata(
@@ -95,14 +100,18 @@ def with_byline(declared: Metadata, document: Document) -> Metadata:
     return Metadata(declared.title or one_line(headline.text)[:300], published, author)
 
 
-def _works(json_ld: list[Any]) -> Iterator[dict[str, Any]]:
-    """The things that the page says it is. What they merely list or quote lies deeper."""
-    for block in json_ld:
-        for item in _as_list(block):
-            if isinstance(item, dict):
-                for work in (item, *_as_list(item.get("@graph")), item.get("mainEntity")):
-                    if isinstance(work, dict) and _WORK.search(str(work.get("@type"))):
-                        yield work
+def _things(json_ld: list[Any]) -> Iterator[dict[str, Any]]:
+    """What the page describes at the top level. What it merely lists or quotes lies deeper."""
+    for item in (item for block in json_ld for item in _as_list(block) if isinstance(item, dict)):
+        things = (item, *_as_list(item.get("@graph")), item.get("mainEntity"))
+        yield from (thing for thing in things if isinstance(thing, dict))
+
+
+def _authors_of(work: dict[str, Any], names_by_id: dict[str, Any]) -> list[Any]:
+    return [
+        author.get("name") or names_by_id.get(str(author.get("@id"))) if isinstance(author, dict) else author
+        for author in _as_list(work.get("author"))
+    ]
 
 
 def _as_list(value: Any) -> list[Any]:
@@ -110,8 +119,9 @@ def _as_list(value: Any) -> list[Any]:
 
 
 def _names_in(authors: Any) -> str | None:
-    found = (author.get("name") if isinstance(author, dict) else author for author in _as_list(authors))
-    plain = (re.sub(r"^[Bb]y:? ", "", one_line(html.unescape(name))) for name in found if isinstance(name, str))
+    plain = (
+        re.sub(r"^[Bb]y:? ", "", one_line(html.unescape(name))) for name in _as_list(authors) if isinstance(name, str)
+    )
     people = dict.fromkeys(name for name in plain if 1 < len(name) <= 100 and "://" not in name)
     return "; ".join(list(people)[:10]) or None
 

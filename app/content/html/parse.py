@@ -1,15 +1,17 @@
 """Bytes to the tree that a browser would show: shadow roots, inline frames and streamed parts put in their places."""
 
 import re
+from typing import cast
 
 import turbohtml
-from turbohtml import Element, Node
+from turbohtml import Element, Node, Text
 
 from app.content.decoding import decode
 from app.content.document import Source
 from app.errors import ToolError
 
 MAX_TAGS = 2_000_000
+_MAX_DEPTH = 80
 _MAX_FRAME_DEPTH = 3
 _SHADOW_ROOT = "template[shadowrootmode], template[shadowroot]"
 # React streams a late part as a hidden element, and a call that names it and the place that waits for it.
@@ -26,6 +28,7 @@ def parse(source: Source) -> turbohtml.Document:
 def _compose(markup: str, frame_depth: int) -> turbohtml.Document:
     # Shadow roots stay templates, since the parser gives no way into a closed one.
     document = turbohtml.parse(markup, positions=False, allow_declarative_shadow_roots=False)
+    _flatten_depths(document)
     if document.select_one("template"):
         # Innermost first, so that a host's slots are its own.
         for template in reversed(document.select(_SHADOW_ROOT)):
@@ -41,6 +44,17 @@ def _compose(markup: str, frame_depth: int) -> turbohtml.Document:
             if body := framed.select_one("body"):
                 frame.extend(body.children)
     return document
+
+
+def _flatten_depths(document: turbohtml.Document) -> None:
+    """Unwrap what unclosed tags have nested beyond reason, so that no later step pays for hundreds of ancestors."""
+    for deep in cast(list[Element], document.xpath("/*" * _MAX_DEPTH)):
+        deep.remove(":empty:not(br, img, td, th, script, iframe, input)")
+        for wrapper in deep.select(
+            ":has(> * > *):not(table, thead, tbody, tr, pre, [hidden], [style], [data-wt-hidden])"
+        ):
+            wrapper.insert_before(Text(" "))
+            wrapper.unwrap()
 
 
 def _flatten_shadow_root(template: Element) -> None:

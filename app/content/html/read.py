@@ -11,8 +11,9 @@ from app.content.html.formats import write
 from app.content.html.metadata import declared_metadata, with_byline
 from app.content.html.parse import parse
 from app.content.html.render_signs import render_reason
+from app.content.html.scripts import Scripts
 from app.content.html.selection import find_matches, gather, gather_unseen
-from app.content.html.survey import Scripts, Survey
+from app.content.html.survey import Survey
 from app.content.html.walls import find_wall, teaser_note
 from app.content.main_content import keep_main_content
 from app.errors import ToolError
@@ -45,10 +46,10 @@ def read_html(source: Source) -> Document:
 
     root = page
     if matches is not None:
-        root = gather(matches, tree)
-        survey = Survey(root, scripts, whole=True)
-        if not root.text.strip() and (unseen := gather_unseen([m for m in matches if tree not in m.ancestors])).text:
-            root, survey = unseen, Survey(unseen, Scripts([]), whole=True)
+        root = gather(matches, page)
+        survey = Survey(root, scripts, is_part=True)
+        if not root.text.strip() and (unseen := gather_unseen(matches, page)).text:
+            root, survey = unseen, Survey(unseen, Scripts([]), is_part=True)
             document.note = "The selector matches only what readers of the page do not see."
     if document.failure is None and source.status < 400:
         _judge(document, survey, source, matched=matches != [])
@@ -67,7 +68,9 @@ def read_html(source: Source) -> Document:
 
 def _judge(document: Document, survey: Survey, source: Source, *, matched: bool) -> None:
     """Say whether a page that is no wall is an answer, and whether a browser would get more from it."""
-    document.render_reason = None if source.rendered else render_reason(survey, source.url)
+    document.render_reason = (
+        None if source.rendered else render_reason(survey, source.url, is_dated=bool(document.published))
+    )
     if not matched:
         advice = "Leave it out to read the main content, or use format=html to see the markup."
         document.failure = ToolError("selector_not_found", f"Nothing matches `{source.selector}`. {advice}")

@@ -23,14 +23,16 @@ def find_matches(document: Document, selector: str) -> list[Element]:
     return outermost(list(dict.fromkeys(whole_blocks)))
 
 
-def gather(matches: list[Element], document: Document) -> Element:
+def gather(matches: list[Element], page: Element) -> Element:
     """Copies of the matches that are still on the cleaned page, each a block of its own."""
     root = holder = Element("div")
     source = None
     for match in matches:
-        if not is_within(match, document):
+        if match.tag in ("html", "body"):
+            match = page
+        elif not is_within(match, page):
             continue
-        part = copy.deepcopy(match.select_one("body") or match if match.tag == "html" else match)
+        part = copy.deepcopy(match)
         if part.tag in ("td", "th", "caption", "body"):
             part.tag = "div"
         wanted = _HOLDERS.get(part.tag)
@@ -42,10 +44,11 @@ def gather(matches: list[Element], document: Document) -> Element:
     return root
 
 
-def gather_unseen(matches: list[Element]) -> Element:
+def gather_unseen(matches: list[Element], page: Element) -> Element:
     """For matches that no reader sees, such as a script with data or a <meta>: their text as it stands."""
     root = Element("div")
     for match in matches:
-        if text := match.text.strip() or match.attr("content") or match.attr("value"):
+        text = match.text.strip() or match.attr("content") or match.attr("value")
+        if text and not is_within(match, page):
             root.append(Element("pre" if match.tag in ("script", "style") else "p", None, [Text(text)]))
     return root

@@ -10,12 +10,15 @@ from turbohtml import Document, Element
 class Hiding(Enum):
     COLLAPSED = "takes no room: the way to fold a panel, and to hide text"
     TRANSPARENT = "keeps its room: the way to hold content back until a script has run"
-    TINY_FONT = "has letters too small to read, unless its children set a size of their own"
-    OUT_OF_SIGHT = "is off the screen, clipped away or in no colour"
+    ILLEGIBLE = "has letters of no size or no colour, unless its children set their own"
+    OUT_OF_SIGHT = "is off the screen or clipped away"
 
 
 _DECLARATION = re.compile(r"(?:^|;)\s*([\w-]+)\s*:\s*([^;!]*)")
 _COMMENT = re.compile(r"/\*.*?(?:\*/|\Z)", re.S)
+_MAY_HIDE = re.compile(
+    r"background|none|hidden|collapse|opacity|clip|scale|transparent|a\(|-\d\d|\d{4}|00\b|font-size\s*:\s*[012](?!\d)|font-size\s*:\s*\."
+)
 _ZERO = re.compile(r"(?:0*\.?0+[a-z%]*|0?\.\d+px|1px)")
 _TINY_FONT = re.compile(r"0*\.?0+[a-z%]*|[01]?\.\d+p[xt]|[12]p[xt]|0?\.0\d*r?em")
 _FAINT = re.compile(r"0*\.?0+%?|0?\.0[0-4]\d*")
@@ -43,13 +46,17 @@ _HIDING_IN_SHEET = tuple(
         r"height\s*:\s*0(?:px)?\s*[;}!]",
     )
 )
+_NAME = r"[.#][A-Za-z_][\w-]*+"
 _SIMPLE_SELECTOR = re.compile(
-    r"(?:[a-z][a-z0-9]*[ >]+|[.#][\w-]+[ >]+){0,3}(?:[a-z][a-z0-9]*)?(?:[.#][\w-]+)*?([.#][\w-]+)"
+    rf"(?:(?:[a-z][a-z0-9]*+|{_NAME})(?: ?> ?| )){{0,3}}(?:[a-z][a-z0-9]*+)?(?:{_NAME})*?({_NAME})", re.ASCII
 )
 _ALWAYS_APPLIES = re.compile(r"@(?:layer[^{]*|media\s+(?:only\s+)?(?:screen|all)\s*)\{")
 _SHOWING = re.compile(
     r"display\s*:\s*(?!none|\s)|visibility\s*:\s*visible|opacity\s*:\s*(?:1|0?\.[1-9])|max-height\s*:\s*[1-9n]"
 )
+_ANY_RULE = re.compile(r"\}")
+_SMALL_SHEET = 2000
+"""Up to this size every rule is read; beyond it, only those that hide in the common ways."""
 _MAX_RULES = 200
 
 
@@ -60,19 +67,18 @@ def declarations(style: str) -> dict[str, str]:
 @lru_cache(maxsize=1024)
 def hiding_of(style: str) -> Hiding | None:
     """How a block of declarations hides its element, if it does."""
+    if not _MAY_HIDE.search(style.lower()):
+        return None
     rules = declarations(style)
 
     def says(pattern: re.Pattern[str], *properties: str) -> bool:
         return any(pattern.fullmatch(rules[name]) for name in properties if name in rules)
 
     placed = rules.get("position") in ("absolute", "fixed", "relative")
-    # Text in no colour can be filled by a gradient behind it.
-    painted = any(name.startswith(("background", "-webkit-background", "-webkit-text-stroke")) for name in rules)
     if (
         says(_FAR_BEFORE, "text-indent", "margin-left", "margin-top")
         or (placed and (says(_FAR_BEFORE, "left", "top", "right") or says(_FAR_AFTER, "left", "right")))
         or says(_CLIPPED, "clip", "clip-path")
-        or (says(_NO_COLOUR, "color") and not painted)
     ):
         return Hiding.OUT_OF_SIGHT
     cropped = any(rules.get(name) in ("hidden", "clip") for name in ("overflow", "overflow-x", "overflow-y"))
@@ -88,7 +94,11 @@ def hiding_of(style: str) -> Hiding | None:
         return Hiding.COLLAPSED
     if rules.get("visibility") in ("hidden", "collapse") or says(_FAINT, "opacity"):
         return None if "animation" in rules or "animation-name" in rules else Hiding.TRANSPARENT
-    return Hiding.TINY_FONT if says(_TINY_FONT, "font-size") else None
+    ink, paper = colour(style, "color"), colour(style, "background-image", "background", "background-color")
+    # Text in no colour can be filled by a gradient behind it.
+    is_colourless = says(_NO_COLOUR, "color") and paper is None and "-webkit-text-stroke" not in rules
+    is_camouflaged = ink is not None and ink == paper and ink not in ("inherit", "initial", "unset", "transparent")
+    return Hiding.ILLEGIBLE if is_colourless or is_camouflaged or says(_TINY_FONT, "font-size") else None
 
 
 def colour(style: str, *properties: str) -> str | None:
@@ -108,10 +118,8 @@ def hidden_by_sheet(document: Document, sheet: str) -> dict[Element, Hiding]:
     used = [(selector, name, hiding) for selector, name, hiding in rules if name[1:] in present]
     for selector, name, hiding in used[:_MAX_RULES]:
         elements = [element for element in document.select(selector) if element.text.strip()]
-        showing = _showing_selectors(sheet, name) if elements else []
-        for element in elements:
-            if not showing and not _SHOWING.search(element.attr("style") or ""):
-                hidden[element] = hiding
+        if elements and not _is_shown_again(sheet, name):
+            hidden |= {element: hiding for element in elements if not _SHOWING.search(element.attr("style") or "")}
     return hidden
 
 
@@ -119,7 +127,8 @@ def _hiding_rules(sheet: str) -> list[tuple[str, str, Hiding]]:
     """Each hiding rule's selector, the last class or id in it, and its effect."""
     rules = []
     start = end = depth = block = 0
-    for position in sorted(match.start() for pattern in _HIDING_IN_SHEET for match in pattern.finditer(sheet)):
+    patterns = _HIDING_IN_SHEET if len(sheet) > _SMALL_SHEET else (_ANY_RULE,)
+    for position in sorted(match.start() for pattern in patterns for match in pattern.finditer(sheet)):
         opening = sheet.rfind("{", end, position)
         if opening < 0:
             continue
@@ -132,20 +141,13 @@ def _hiding_rules(sheet: str) -> list[tuple[str, str, Hiding]]:
             continue
         if hiding := hiding_of(sheet[opening + 1 : end]):
             simple = (_SIMPLE_SELECTOR.fullmatch(selector.strip()[:200]) for selector in selectors.split(","))
-            rules += [(match[0], match[1], hiding) for match in simple if match and not _has_bad_name(match[0])]
+            rules += [(match[0], match[1], hiding) for match in simple if match]
     return rules
 
 
-def _has_bad_name(selector: str) -> bool:
-    return bool(re.search(r"[.#]-?(?:\d|$|[ >.#])|>\s*>", selector))
-
-
-def _showing_selectors(sheet: str, name: str) -> list[str]:
-    return [
-        rule
-        for rule in re.findall(re.escape(name) + r"(?![\w-])[^{}]{0,300}\{[^{}]{0,2000}", sheet)
-        if _SHOWING.search(rule)
-    ]
+def _is_shown_again(sheet: str, name: str) -> bool:
+    rules = re.findall(re.escape(name) + r"(?![\w-])[^{}]{0,300}+\{[^{}]{0,2000}", sheet)
+    return any(map(_SHOWING.search, rules))
 
 
 def own_sheet(document: Document) -> str:

@@ -140,8 +140,10 @@ def _headings(rows: Grid) -> list[str]:
 def _take_title(table: Element, grid: Grid) -> None:
     """Put the caption, and a first row that spans the whole table, before the table."""
     titles = _children(table, "caption")
-    if len(grid) > 2 and len(set(grid[0])) == 1 and (title := grid.pop(0)[0]) and title not in grid[0]:
-        titles.append(title)
+    banner = grid[0][0]
+    if len(grid) > 2 and banner and set(grid[0]) == {banner} and banner not in grid[1]:
+        titles.append(banner)
+        del grid[0]
     for title in titles:
         title.tag = "div"
         table.insert_before(title)
@@ -149,8 +151,9 @@ def _take_title(table: Element, grid: Grid) -> None:
 
 def _write_as_grid(table: Element, grid: Grid) -> None:
     _take_title(table, grid)
-    for cell in {cell for row in grid for cell in row if cell} if table.select_one(_BLOCKS) else ():
-        _put_on_one_line(cell)
+    if table.select_one(_BLOCKS):
+        for filled in {cell for row in grid for cell in row if cell}:
+            _put_on_one_line(filled)
     count = _heading_rows(grid)
     table.clear()
     if count != 1:
@@ -182,7 +185,7 @@ def _put_on_one_line(cell: Element) -> None:
         return
     for block in blocks:
         if block.tag in ("td", "th"):
-            block.append(Text(" "))
+            block.insert(0, Text(" " if block.previous_sibling else ""))
         else:
             block.insert_before(Element("br"))
             block.insert_after(Element("br"))

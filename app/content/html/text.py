@@ -6,7 +6,7 @@ HEADINGS = "h1, h2, h3, h4, h5, h6"
 
 
 def size(text: str) -> int:
-    """How much a text says: its UTF-8 bytes without white space, so that a Chinese character counts as three letters."""
+    """How much a text says: its UTF-8 bytes without white space, so a Chinese character counts as three letters."""
     return len(text.encode(errors="replace").translate(None, b" \t\r\n\f"))
 
 
@@ -20,7 +20,7 @@ def names(element: Element) -> str:
 
 
 def is_within(node: Node, root: Node) -> bool:
-    return root in node.ancestors
+    return node.parent is not None and root in list(node.ancestors)
 
 
 def outermost(elements: list[Element]) -> list[Element]:
