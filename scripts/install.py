@@ -123,6 +123,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(prog="scripts/install", description=__doc__)
     parser.add_argument("--dev", action="store_true", help="also what the tests and linters need")
     parser.add_argument("--clients", action="store_true", help="also the agent frameworks that import the tools")
+    parser.add_argument("--peers", action="store_true", help="also the readers that the benchmarks compare with")
     options = parser.parse_args()
     install_packages(VENV, ROOT / "requirements.txt", with_project=True)
     if options.dev:
@@ -130,6 +131,8 @@ def main() -> None:
         install_test_programs()
     if options.clients or (options.dev and IN_CI):
         install_packages(ROOT / ".venv-clients", ROOT / "tests/clients/requirements.txt")
+    if options.peers:
+        install_packages(ROOT / ".venv-peers", ROOT / "benchmarks/peers/requirements.txt")
     run(python_in(VENV), "-m", "compileall", "-q", "app")
     install_browser()
 

@@ -39,7 +39,9 @@ class Look:
     """Seconds until the next timer or job that may add content."""
     loop: float | None = None
     """Seconds until the next timer that has been repeating without adding any."""
+    loaded: bool = False
     posted: bool = False
+    """The page has sent itself a message since the last look."""
     scrolled: bool = False
     matches: tuple[bool | None, ...] = ()
     """For each selector; None if it is not valid."""
@@ -51,6 +53,7 @@ class Look:
             gap=self.gap,
             task=min((due for due in (self.task, frame.task) if due is not None), default=None),
             loop=min((due for due in (self.loop, frame.loop) if due is not None), default=None),
+            loaded=self.loaded and frame.loaded,
             posted=self.posted or frame.posted,
             scrolled=self.scrolled or frame.scrolled,
             matches=tuple(ours or theirs for ours, theirs in zip(self.matches, frame.matches, strict=True)),

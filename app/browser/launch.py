@@ -9,6 +9,7 @@ from weakref import WeakKeyDictionary
 
 from playwright.async_api import Browser, Playwright, async_playwright
 
+from app.net.client import USER_AGENT
 from app.settings import Settings
 
 # Chromium reads only the last --disable-features, so the first two rows repeat those of Playwright's that matter here.
@@ -33,6 +34,7 @@ _SWITCHES = (
     # A context holds no secrets to isolate, and one protocol session then sees every frame of a page.
     "--disable-site-isolation-trials",
     "--disable-blink-features=AutomationControlled",
+    f"--user-agent={USER_AGENT}",
     "--disable-gpu",
     f"--disable-features={','.join(_DISABLED_FEATURES)}",
 )

@@ -109,6 +109,8 @@ class Readiness:
         return (
             look.scrolled
             or self.awaits_request(requests, now)
+            # With nothing left to download, scripts are being compiled or the load event is about to fire.
+            or (not look.loaded and quiet < patience.request and all(request.is_channel for request in requests))
             or (look.task is not None and quiet + look.task < patience.task)
             or (leaves_at is not None and leaves_at - self._progress_at < patience.task)
             or (look.loop is not None and quiet + look.loop < patience.loop)

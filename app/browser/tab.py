@@ -12,6 +12,20 @@ from app.net.gate import Gate
 
 VIEW_WIDTH, VIEW_HEIGHT = 1280, 800
 _MEDIA = ("Image", "Media", "Font")
+# The client hints must agree with the user agent: left alone, they name HeadlessChrome.
+_IDENTITY: Event = {
+    "userAgent": USER_AGENT,
+    "platform": "Win32",
+    "userAgentMetadata": {
+        "brands": [{"brand": "Chromium", "version": USER_AGENT.partition("Chrome/")[2].partition(".")[0]}],
+        "fullVersionList": [],
+        "platform": "Windows",
+        "platformVersion": "10.0",
+        "architecture": "x86",
+        "model": "",
+        "mobile": False,
+    },
+}
 # A failed image runs error handlers, which replace its address or try again without end.
 _BLANK_IMAGE = {
     "responseCode": 200,
@@ -35,7 +49,6 @@ class Tab:
         """Call `aclose` afterwards, even if this fails."""
         self._context = await self.chromium.browser.new_context(
             proxy={"server": self.gate.url, "bypass": "<-loopback>"},
-            user_agent=USER_AGENT,
             locale=locale,
             viewport={"width": VIEW_WIDTH, "height": VIEW_HEIGHT},
             accept_downloads=False,
@@ -48,6 +61,9 @@ class Tab:
         self.session: CDPSession = await self._context.new_cdp_session(self.page)
         self.session.on("Fetch.requestPaused", self._judge_request)
         patterns = [{"resourceType": kind} for kind in ("Document", *_MEDIA)]
+        await self.session.send(
+            "Emulation.setUserAgentOverride", _IDENTITY | ({"acceptLanguage": locale} if locale else {})
+        )
         await self.session.send("Fetch.enable", {"patterns": patterns})
         tree = await self.session.send("Page.getFrameTree")
         self.main_frame: str = tree["frameTree"]["frame"]["id"]

@@ -123,12 +123,14 @@ class _Visit:
                 request.is_data and began - request.active_at < 1 and not request.is_background
                 for request in self._traffic.open.values()
             )
+            url = load.url
             look, hung = await self._look(scroll=scroll)
             now = time.monotonic()
             if readiness.observe(look, now, load.parsed_at, awaited=bool(self._order.wait_for)):
                 self._traffic.note_progress()
-            # Endless pages rewrite their address for each article that scrolls by.
-            self._navigation.follows_history &= not look.scrolled
+            if look.scrolled:
+                # Endless pages rewrite their address for each article that scrolls by.
+                load.url, self._navigation.follows_history = url, False
             if hung:
                 if not look.size:
                     raise faults.out_of_time("The page's scripts hung before it showed anything")

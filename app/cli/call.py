@@ -39,6 +39,8 @@ def _arguments(options: Namespace) -> dict[str, object]:
     given = {name: value for name, value in vars(options).items() if name in fields}
     if isinstance(given.get("query"), list):
         given["query"] = " ".join(given["query"])
+    if "body" in given:
+        given.setdefault("method", "POST")  # As with curl's -d.
     if lines := getattr(options, "header", None):
         given["headers"] = dict(lines)
     return given

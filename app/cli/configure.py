@@ -43,10 +43,12 @@ class _JsonLines(logging.Formatter):
     _encode = json.JSONEncoder(ensure_ascii=False).encode
 
     def format(self, record: logging.LogRecord) -> str:
+        message = record.getMessage().strip()
         line = {
             "time": f"{time.strftime('%Y-%m-%dT%H:%M:%S', time.gmtime(record.created))}.{record.msecs:03.0f}Z",
             "level": record.levelname.lower(),
-            "message": record.getMessage().strip(),
+            # After its first line, asyncio describes the failed task, with the text of its exception.
+            "message": message.partition("\n")[0] if record.name == "asyncio" else message,
             **getattr(record, "fields", {}),
         }
         if record.exc_info and (fault := record.exc_info[1]):

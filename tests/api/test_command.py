@@ -93,6 +93,11 @@ async def test_request_takes_curl_s_options_and_any_status_is_success(tmp_path, 
     assert finished.stderr.startswith("404 Not Found")
 
 
+async def test_a_body_with_no_method_is_a_post(tmp_path, site):
+    await run_webtools(tmp_path, "request", site.serve("/"), "-d", "a=1")
+    assert [(seen.method, seen.body) for seen in site.requests] == [("POST", b"a=1")]
+
+
 async def test_download_prints_the_path_and_draws_a_bar_only_on_a_terminal(tmp_path, site):
     url = site.serve("/zeros.bin", bytes(3_000_000), "application/octet-stream")
     finished = await run_webtools(tmp_path, "download", url, "--save-dir", "data", "-o", "a.bin")

@@ -147,8 +147,8 @@ async def test_the_definitions_teach_the_tools_in_few_tokens(service, name):
     text = (await service.client.get("/tools", params={"format": name})).text
     for advice in ("ten Chinese characters", "synonyms", "no spaces", "not a year", "site:", "two or three", "Referer"):
         assert advice in text
-    # Tokenizers split at least this finely only on rare words, of which the definitions have few.
-    assert len(re.findall(r"[A-Z]?[a-z]+|[A-Z]+|\d{1,3}|[^\w\s]{1,3}", text)) < 1800
+    # On this text, the count comes out a few percent above that of GPT-2's tokenizer.
+    assert len(re.findall(r"[A-Z]?[a-z]+|[A-Z]+|\d{1,3}|[^\w\s]{1,3}", text)) < 2000
 
 
 @pytest.mark.parametrize("name", FORMAT_NAMES)

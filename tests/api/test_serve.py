@@ -1,6 +1,7 @@
 """`webtools serve` as a real process."""
 
 import asyncio
+import json
 import signal
 import stat
 import sys
@@ -81,6 +82,23 @@ async def test_the_log_has_one_line_a_call_and_nothing_that_was_sent(tmp_path, s
     assert (lines[0]["id"], lines[0]["tool"]) == (response.headers["x-request-id"], "HttpRequest")
     assert "secret" not in service.log_file.read_text()
     assert saved["fileUrl"].split("/")[-2] not in service.log_file.read_text()
+
+
+async def test_a_fault_is_logged_with_its_stack_and_without_its_text():
+    script = """
+import asyncio, sys
+from app.cli.configure import start_logging
+async def fail(): raise ValueError(sys.argv[1])
+async def main():
+    asyncio.create_task(fail())
+    await asyncio.sleep(0)
+start_logging("info")
+asyncio.run(main())
+"""
+    logged = (await run(sys.executable, "-c", script, "secret")).stderr
+    assert json.loads(logged)["exception"] == "ValueError"
+    assert "in fail" in logged
+    assert "secret" not in logged
 
 
 async def test_a_key_file_is_made_kept_private_and_announced(tmp_path):

@@ -8,22 +8,28 @@ const isAnimated = (style) =>
   parseFloat(style.transitionDuration) > 0 || style.animationName !== "none" || style.willChange.includes("opacity");
 
 // Descendants can undo these, so they hide an element only if they hide all that is in it.
-function hasNoInk(style) {
-  if (style.visibility !== "visible") return !isAnimated(style);
-  if (parseFloat(style.fontSize) < 2) return true;
-  const blends = isClear(style.color) || style.color === style.backgroundColor;
-  return blends && style.backgroundImage === "none" && style.textShadow === "none" && !style.backgroundClip.includes("text");
+function hasNoInk(style, paper) {
+  if (style.visibility !== "visible" || parseFloat(style.fontSize) < 2) return true;
+  const blends = isClear(style.color) || style.color === (isClear(style.backgroundColor) ? paper : style.backgroundColor);
+  return blends && style.backgroundImage === "none" && style.textShadow === "none";
 }
 
-function isInkless(element) {
+// Text filled with a gradient is itself transparent.
+function showsAncestorsFill(element) {
+  for (let box = element; box; box = box.parentElement) {
+    if (getComputedStyle(box).backgroundClip.includes("text")) return true;
+  }
+  return false;
+}
+
+function isInkless(element, paper) {
   let inked = false;
   let written = false;
   walk(element, (node) => {
-    const isText = node.nodeType === Node.TEXT_NODE;
-    if (inked || !(isText ? node.data.trim() : tagOf(node) === "img")) return;
-    const style = getComputedStyle(isText ? (node.parentElement ?? node.parentNode.host) : node);
+    if (inked || !(isText(node) ? node.data.trim() : tagOf(node) === "img")) return;
+    const style = getComputedStyle(isText(node) ? holderOf(node) : node);
     written = true;
-    inked = isText ? !hasNoInk(style) : style.visibility === "visible";
+    inked = isText(node) ? !hasNoInk(style, paper) : style.visibility === "visible";
   });
   return written && !inked;
 }
@@ -45,7 +51,7 @@ function isSqueezedShut(element, style) {
   if (Math.min(box.width, box.height) > 1) return false;
   // Positioned children escape the clip, and a wrapper of images has no height while they are skipped.
   const escapes = (child) => /absolute|fixed/.test(getComputedStyle(child).position);
-  return Boolean(element.textContent.trim()) && ![...element.children].some(escapes);
+  return Boolean(element.textContent.trim()) && ![...elementsOf(element)].some(escapes);
 }
 
 // Scripts fade things in by their inline style, often from a shifted position.
@@ -60,5 +66,9 @@ function isHidden(element) {
   if (style.opacity === "0" && !mayFadeIn(element, style)) return true;
   // Formulas are drawn with spans, beside a copy in MathML that is clipped away but is the one to read.
   if (element.firstElementChild?.localName === "math") return false;
-  return isOutOfSight(element, style) || isSqueezedShut(element, style) || (hasNoInk(style) && isInkless(element));
+  if (isOutOfSight(element, style) || isSqueezedShut(element, style)) return true;
+  if (!hasNoInk(style) || (isClear(style.color) && showsAncestorsFill(element))) return false;
+  // A positioned box may have a picture between its background and its text, as a banner does.
+  if (style.color === style.backgroundColor && style.position !== "static") return false;
+  return isInkless(element, style.backgroundColor);
 }

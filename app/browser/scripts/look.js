@@ -17,8 +17,8 @@ function isDrawn(element) {
 }
 
 function isPlaceholder(node) {
-  if (node.nodeType === Node.TEXT_NODE) {
-    const holder = node.parentElement ?? node.parentNode.host;
+  if (isText(node)) {
+    const holder = holderOf(node);
     const says = node.length < 200 && WAITING_TEXT.test(node.data.trim());
     return says && !holder.closest("a, code, pre, th, option") && sizeWithin(holder) < WAITING_SIZE && isDrawn(holder);
   }
@@ -48,7 +48,7 @@ async function look({ selectors, scroll, pictures }) {
   const seen = { size: 0, placeholder: false, gap: false };
   walk(document.body ?? document.documentElement, (node) => {
     seen.placeholder ||= isPlaceholder(node);
-    if (node.nodeType === Node.TEXT_NODE) {
+    if (isText(node)) {
       if (node.parentNode.localName !== "title") seen.size += sizeOf(node.data);
       return;
     }
@@ -61,5 +61,5 @@ async function look({ selectors, scroll, pictures }) {
   const { posted } = watched;
   watched.posted = false;
   const matches = selectors.map((selector) => matchesAny(roots, selector));
-  return { ...seen, ...nextTasks(), posted, scrolled, matches };
+  return { ...seen, ...nextTasks(), posted, scrolled, matches, loaded: document.readyState === "complete" };
 }

@@ -21,7 +21,7 @@ function panesToScroll() {
   const panes = document.scrollingElement ? [document.scrollingElement] : [];
   let listening = watched.scrolling || window.onscroll || document.onscroll;
   walk(document.body, (node) => {
-    if (node.nodeType !== Node.ELEMENT_NODE) return;
+    if (!isElement(node)) return;
     listening ||= node.onscroll;
     const tall = node.clientHeight >= SMALLEST_PANE && hasMoreBelow(node) && !panes.includes(node);
     if (tall && /auto|scroll/.test(getComputedStyle(node).overflowY)) panes.push(node);
@@ -43,7 +43,7 @@ function rememberRows(pane) {
   while (list && list.childElementCount < FEWEST_ROWS) list = list.parentElement;
   if (!list || !pane.contains(list)) return;
   if (!rowsSeen.has(list)) rowsSeen.set(list, { pane, rows: new Map() });
-  for (const row of list.children) {
+  for (const row of elementsOf(list)) {
     const { top, bottom, height } = row.getBoundingClientRect();
     if (bottom > view.top && top < view.bottom && height && height < view.height) {
       rowsSeen.get(list).rows.set(offsetIn(pane, row), { text: row.textContent, html: markupOf(row) });
@@ -55,7 +55,7 @@ function rememberRows(pane) {
 function rowsScrolledAway(list) {
   if (!rowsSeen.has(list)) return "";
   const { pane, rows } = rowsSeen.get(list);
-  const held = [...list.children].filter((row) => row.textContent.trim() && row.getBoundingClientRect().height);
+  const held = [...elementsOf(list)].filter((row) => row.textContent.trim() && row.getBoundingClientRect().height);
   const firstHeld = held.reduce((least, row) => Math.min(least, offsetIn(pane, row)), Infinity);
   const texts = new Set(held.map((row) => row.textContent));
   return [...rows]

@@ -47,8 +47,8 @@ function markupOf(start) {
   while (stack.length) {
     const [node, insideHidden] = stack.pop();
     if (typeof node === "string") parts.push(node);
-    else if (node.nodeType === Node.TEXT_NODE || node.nodeType === Node.CDATA_SECTION_NODE) parts.push(escaped(node.data));
-    if (node.nodeType !== Node.ELEMENT_NODE) continue;
+    else if (isText(node)) parts.push(escaped(node.data));
+    if (typeof node === "string" || !isElement(node)) continue;
 
     const ownTag = tagOf(node);
     if (ownTag === "script" && node instanceof HTMLScriptElement) parts.push(scriptMarkup(node));

@@ -1,5 +1,8 @@
 // The page as it is drawn: shadow roots in place of their hosts' children, and slots filled.
 
+// Taken now, because pages declare globals of the same names.
+const { Map, Set, Node, Promise, Reflect, URL, getComputedStyle } = window;
+
 const closedRoots = new WeakMap();
 const UNREAD = new Set(["script", "style", "noscript", "template"]);
 
@@ -8,8 +11,14 @@ const getter = (type, name) => Function.prototype.call.bind(Object.getOwnPropert
 const childNodesOf = getter(Node, "childNodes");
 const attributesOf = getter(Element, "attributes");
 const tagOf = getter(Element, "localName");
+const elementsOf = getter(Element, "children");
+const typeOf = getter(Node, "nodeType");
+const openRootOf = getter(Element, "shadowRoot");
 
-const shadowOf = (element) => element.shadowRoot ?? closedRoots.get(element);
+const isElement = (node) => typeOf(node) === Node.ELEMENT_NODE;
+const isText = (node) => typeOf(node) === Node.TEXT_NODE || typeOf(node) === Node.CDATA_SECTION_NODE;
+const holderOf = (text) => text.parentElement ?? text.parentNode.host;
+const shadowOf = (element) => openRootOf(element) ?? closedRoots.get(element);
 
 function childrenOf(element) {
   const assigned = element instanceof HTMLSlotElement ? element.assignedNodes() : [];
@@ -21,8 +30,8 @@ function walk(top, visit) {
   const stack = top ? [top] : [];
   while (stack.length) {
     const node = stack.pop();
-    if (node.nodeType === Node.TEXT_NODE) visit(node);
-    else if (node.nodeType === Node.ELEMENT_NODE && !UNREAD.has(tagOf(node))) {
+    if (isText(node)) visit(node);
+    else if (isElement(node) && !UNREAD.has(tagOf(node))) {
       visit(node);
       const children = childrenOf(node);
       for (let index = children.length; index--; ) stack.push(children[index]);
@@ -36,7 +45,7 @@ const sizeOf = (text) => text.replace(/\s+/g, "").replace(/\d+/g, "0").replace(/
 function sizeWithin(element) {
   let size = 0;
   walk(element, (node) => {
-    if (node.nodeType === Node.TEXT_NODE) size += sizeOf(node.data);
+    if (isText(node)) size += sizeOf(node.data);
   });
   return size;
 }

@@ -36,6 +36,7 @@ class Page:
     in_description: Mask
     headline: int | None
     declared_type: str
+    topic: str
     """The page's Open Graph type."""
 
 
@@ -67,6 +68,7 @@ def read_page(document: Document) -> Page | None:
         title_match=title_match,
         in_description=_match_description(blocks, description),
         headline=_find_headline(tree, blocks, title_match),
+        topic=declared.get("title", "") + " " + description,
         declared_type=declared.get("og:type", "").lower(),
     )
 
@@ -77,7 +79,7 @@ def _read_names(tree: Tree, holds_text: Mask) -> tuple[Indexes, Words]:
     named = holds_text.nonzero()[0][1:]  # the body's classes describe the whole page, and no part of it
     name = np.zeros(len(elements), np.intp)
     name[named] = [
-        numbers.setdefault((tags[i], (attr := elements[i].attr)("id"), attr("role"), attr("class")), len(numbers))
+        numbers.setdefault((tags[i], (attr := elements[i].attr)("id"), attr("role") or attr("itemprop"), attr("class")), len(numbers))
         for i in named.tolist()
     ]
     return name, name_words([" ".join(filter(None, parts))[:_LONGEST_NAME] for parts in numbers])

@@ -1,0 +1,60 @@
+"""Measuring, the same way for us and for the peers. Needs only psutil, which both environments have."""
+
+import asyncio
+import statistics
+import time
+from collections.abc import Awaitable, Callable, Sequence
+from contextlib import suppress
+from dataclasses import dataclass
+from typing import Any
+
+import psutil
+
+
+def family(pid: int) -> list[psutil.Process]:
+    root = psutil.Process(pid)
+    return [root, *root.children(recursive=True)]
+
+
+def cpu_seconds(pid: int) -> float:
+    """Of a process and all its descendants, those that have ended too."""
+    total = 0.0
+    for process in family(pid):
+        with suppress(psutil.Error):
+            total += sum(process.cpu_times()[:4])
+    return total
+
+
+def memory_mb(pid: int) -> float:
+    """PSS of a process and all its descendants."""
+    total = 0
+    for process in family(pid):
+        with suppress(psutil.Error):
+            total += process.memory_full_info().pss
+    return total / 2**20
+
+
+@dataclass
+class Run:
+    answers: list[Any]
+    seconds: float
+    median_ms: float
+    cpu_ms: float
+    """For each job."""
+
+
+async def drive(jobs: Sequence[Any], do: Callable[[Any], Awaitable[Any]], at_once: int, pid: int) -> Run:
+    answers: list[Any] = [None] * len(jobs)
+    waits = []
+    queue = iter(enumerate(jobs))
+
+    async def caller() -> None:
+        for index, job in queue:
+            asked = time.perf_counter()
+            answers[index] = await do(job)
+            waits.append(time.perf_counter() - asked)
+
+    cpu, started = cpu_seconds(pid), time.perf_counter()
+    await asyncio.gather(*(caller() for _ in range(at_once)))
+    seconds = time.perf_counter() - started
+    return Run(answers, seconds, statistics.median(waits) * 1000, (cpu_seconds(pid) - cpu) * 1000 / len(jobs))

@@ -1,0 +1,183 @@
+"""The service beside its peers, in one run: through the HTTP API, on default arguments, counting only right answers.
+
+python -m benchmarks.speed DATA [PART ...]
+"""
+
+import asyncio
+import json
+import os
+import random
+import statistics
+import sys
+import time
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any
+
+import turbohtml
+import uvloop
+
+from app.browser.locate import find_browser
+from benchmarks.corpus import load_pages, load_scorer
+from benchmarks.meter import Run, drive, memory_mb
+from benchmarks.origin import SCRIPTED_TEXT
+from benchmarks.rig import Rig, manual, rig, row, table
+from tests.processes import ROOT, run, serving_process
+
+PEER_PYTHON = ROOT / ".venv-peers/bin/python"
+STATIC_PAGES = 400
+# A static page is read right if this share of the answer's words are the reference's, or the other way about.
+RIGHT = 0.5
+IDLE_SECONDS = 10
+
+
+async def peer(bench: Rig, name: str, urls: list[str], at_once: int, browser: str = "") -> tuple[Run, float]:
+    result = bench.folder / "peer.json"
+    dead_proxy = dict.fromkeys(("http_proxy", "https_proxy"), str(bench.settings["proxy"])) | {"no_proxy": "127.0.0.1"}
+    env = (
+        os.environ
+        | dead_proxy
+        | {"CRAWL4_AI_BASE_DIRECTORY": str(bench.folder), "LITELLM_LOCAL_MODEL_COST_MAP": "True"}
+    )
+    process = await asyncio.create_subprocess_exec(
+        *(PEER_PYTHON, "-m", "benchmarks.peers.run", result), cwd=ROOT, env=env, stdin=asyncio.subprocess.PIPE, stdout=2
+    )
+    await process.communicate(json.dumps({"peer": name, "urls": urls, "at_once": at_once, "browser": browser}).encode())
+    if process.returncode:
+        sys.exit(f"{name} failed")
+    measured = json.loads(result.read_text())
+    return Run(**measured["run"]), measured["memory_mb"]
+
+
+async def fetch(bench: Rig, urls: list[str], at_once: int) -> Run:
+    calls = [{"url": [url]} for url in urls]
+    await bench.drive("WebFetch", calls[:16], at_once)
+    measured = await bench.drive("WebFetch", calls, at_once)
+    measured.answers = [answer.get("content", "") for answer in measured.answers]
+    return measured
+
+
+def report(work: str, who: str, measured: Run, is_right: Callable[[int, Any], bool], megabytes: float = 0) -> None:
+    right = sum(is_right(index, answer) for index, answer in enumerate(measured.answers))
+    figures = (f"{figure:,.1f}" for figure in (right / measured.seconds, measured.median_ms, measured.cpu_ms))
+    row(work, who, f"{right}/{len(measured.answers)}", *figures, f"{megabytes:.0f}" if megabytes else "")
+
+
+async def static(bench: Rig, data: Path) -> None:
+    scorer = load_scorer(data)
+    pages = [page for page in load_pages(data) if page.text]
+    pages = random.Random(1).sample(pages, min(len(pages), 2 * STATIC_PAGES))
+    pages = [page for page in pages if _text_is_in_html(page.html, page.text, scorer)][:STATIC_PAGES]
+    urls = [bench.publish(f"{index}.html", page.source().body) for index, page in enumerate(pages)]
+
+    def is_right(index: int, answer: str) -> bool:
+        return max(scorer.f1(answer, pages[index].text)[:2]) >= RIGHT
+
+    work = "Real static pages, 8 at a time"
+    report(work, "agent-webtools", await fetch(bench, urls, 8), is_right, memory_mb(bench.pid))
+    for who, name in (("httpx + trafilatura", "trafilatura"), ("crawl4ai over HTTP", "crawl4ai")):
+        measured, megabytes = await peer(bench, name, urls, 8)
+        report(work, who, measured, is_right, megabytes)
+
+
+def _text_is_in_html(html: str, text: str, scorer: Any) -> bool:
+    document = turbohtml.parse(html)
+    for element in document.select("script, style, template"):
+        element.decompose()
+    return bool(scorer.f1(document.to_markdown(), text)[1] >= 0.9)
+
+
+async def scripted(bench: Rig, data: Path) -> None:
+    def is_right(_: int, answer: str) -> bool:
+        return SCRIPTED_TEXT in answer
+
+    for at_once, count in ((1, 40), (4, 120)):
+        work = f"A script-built page, {at_once} at a time"
+        urls = [f"{bench.origin}/scripted?n={number}" for number in range(count)]
+        report(work, "agent-webtools", await fetch(bench, urls, at_once), is_right, memory_mb(bench.pid))
+        measured, megabytes = await peer(bench, "crawl4ai", urls, at_once, str(find_browser(None)))
+        report(work, "crawl4ai", measured, is_right, megabytes)
+
+
+async def requests(bench: Rig, data: Path) -> None:
+    async def direct(url: str) -> str:
+        async with bench.session.get(url) as response:
+            return await response.text()
+
+    url = f"{bench.origin}/api"
+    await bench.drive("HttpRequest", [{"url": url}] * 500, 100)
+    for at_once, count in ((1, 2000), (100, 10_000)):
+        work = f"HttpRequest, {at_once} in flight"
+        measured = await bench.drive("HttpRequest", [{"url": url}] * count, at_once)
+        report(work, "agent-webtools", measured, lambda _, answer: "script" in answer.get("body", ""))
+        report(work, "direct", await drive([url] * count, direct, at_once, os.getpid()), lambda _, a: "script" in a)
+
+
+async def cached(bench: Rig, data: Path) -> None:
+    for name, sections in (("100 KB", 100), ("1 MB", 1000)):
+        first = await bench.call("WebFetch", {"url": bench.publish(f"long-{sections}.html", manual(sections))})
+        piece = {"url": first["url"], "offset": first["nextOffset"], "snapshot": first["snapshot"]}
+        measured = await bench.drive("WebFetch", [piece] * 1000)
+        report(f"The next piece of a {name} page", "agent-webtools", measured, lambda _, answer: answer["ok"])
+    measured = await bench.drive("WebSearch", [{"query": "valve pressure gauge"}] * 1000)
+    report("A cached search", "agent-webtools", measured, lambda _, answer: len(answer.get("urls", ())) == 10)
+
+
+async def download(bench: Rig, data: Path) -> None:
+    block = os.urandom(2**24)
+    with (bench.folder / "large.bin").open("wb") as file:
+        file.writelines([block] * 64)
+    os.sync()
+    url, copy = f"{bench.origin}/files/large.bin", bench.folder / "copy.bin"
+    ours, theirs = [], []
+    for _ in range(3):
+        measured = await bench.drive("FileDownload", [{"url": url}])
+        ours.append(measured.seconds)
+        Path(measured.answers[0]["path"]).unlink()
+        started = time.perf_counter()
+        await run("curl", "--silent", "--noproxy", "*", "-o", copy, url)
+        digest = (await run("sha256sum", copy)).stdout.split()[0]
+        theirs.append(time.perf_counter() - started)
+        copy.unlink()
+        assert digest == measured.answers[0]["sha256"]
+    row("FileDownload, 1 GB", f"{statistics.median(ours):.2f} s; curl then sha256sum {statistics.median(theirs):.2f} s")
+
+
+async def start(bench: Rig, data: Path) -> None:
+    url = bench.publish("first.html", manual(5))
+    waits = []
+    for _ in range(5):
+        await asyncio.sleep(2)
+        started = time.perf_counter()
+        async with serving_process(bench.folder, **bench.settings) as service:
+            await service.ok("WebFetch", url=url)
+            waits.append(time.perf_counter() - started)
+    row("Start to the first page read", f"{statistics.median(waits):.2f} s")
+
+
+async def memory(bench: Rig, data: Path) -> None:
+    urls = [bench.publish("page.html", manual(100))] * 9 + [f"{bench.origin}/scripted"]
+    await fetch(bench, urls * 50, 8)
+    warm = memory_mb(bench.pid)
+    await asyncio.sleep(2 * IDLE_SECONDS)
+    row("Memory (PSS)", f"{warm:.0f} MB warm; {memory_mb(bench.pid):.0f} MB once the idle browser has stopped")
+
+
+RATES = {part.__name__: part for part in (static, scripted, requests, cached)}
+OTHERS = {part.__name__: part for part in (download, start, memory)}
+
+
+async def main(data: Path, *wanted: str) -> None:
+    for parts, headings in (
+        (RATES, ("Work", "Who", "Right", "Right/s", "Median ms", "CPU ms each", "PSS MB")),
+        (OTHERS, ("Work", "Result")),
+    ):
+        table(*headings)
+        for name, part in parts.items():
+            if name in wanted or not wanted:
+                async with rig(**{"browser_idle_seconds": IDLE_SECONDS} if part is memory else {}) as bench:
+                    await part(bench, data)
+
+
+if __name__ == "__main__":
+    uvloop.run(main(Path(sys.argv[1]), *sys.argv[2:]))
