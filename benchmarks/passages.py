@@ -16,7 +16,7 @@ from app.content.convert import convert
 from app.content.landmarks import without_link_targets
 from app.content.passages import best_passages
 from app.errors import ToolError
-from benchmarks.corpus import load_pages
+from training.corpus import load_pages
 
 MAX_LENGTH = 8000
 # Two Chinese characters stand for a word, since nothing marks where one ends.

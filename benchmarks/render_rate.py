@@ -10,7 +10,7 @@ from types import ModuleType
 
 from app.content.html import read_html
 from app.content.html.parse import parse
-from benchmarks.corpus import Page, load_pages, load_scorer
+from training.corpus import Page, load_pages, load_scorer
 
 COMPLETE_SHARE = 0.9
 """A page is complete when this share of its reference's words is in the HTML, outside scripts."""

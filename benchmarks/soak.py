@@ -14,7 +14,7 @@ from typing import Any
 import psutil
 import uvloop
 
-from benchmarks.corpus import load_pages
+from training.corpus import load_pages
 from benchmarks.meter import drive, family, memory_mb
 from benchmarks.origin import SCRIPTED_TEXT
 from benchmarks.rig import Rig, manual, rig, row, table

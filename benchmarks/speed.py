@@ -18,7 +18,7 @@ import turbohtml
 import uvloop
 
 from app.browser.locate import find_browser
-from benchmarks.corpus import load_pages, load_scorer
+from training.corpus import load_pages, load_scorer
 from benchmarks.meter import Run, drive, memory_mb
 from benchmarks.origin import SCRIPTED_TEXT
 from benchmarks.rig import Rig, manual, rig, row, table

@@ -18,7 +18,7 @@ import lxml.html
 from lxml.html import HtmlElement
 
 from app.content.html import read_html
-from benchmarks.corpus import Page, load_pages, load_scorer
+from training.corpus import Page, load_pages, load_scorer
 
 _FENCED = re.compile(r"^([ >]*)(?:[-*+] |\d+\. )?(`{3,})[^`\n]*\n(.*?)^([ >]*)\2 *$", re.M | re.S)
 

@@ -68,7 +68,8 @@ class Model:
     def chances(self, layout: Layout) -> Numbers:
         """Each block's chance of being main content."""
         table = feature_table(all_features(layout, self.names, self.openings), self.features, len(layout.order))
-        return 1 / (1 + np.exp(-self.forest.predict(table)))
+        chances: Numbers = 1 / (1 + np.exp(-self.forest.predict(table)))
+        return chances
 
     def save(self, path: Path) -> None:
         np.savez_compressed(

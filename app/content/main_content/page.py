@@ -36,7 +36,6 @@ class Page:
     in_description: Mask
     headline: int | None
     declared_type: str
-    topic: str
     """The page's Open Graph type."""
 
 
@@ -68,19 +67,18 @@ def read_page(document: Document) -> Page | None:
         title_match=title_match,
         in_description=_match_description(blocks, description),
         headline=_find_headline(tree, blocks, title_match),
-        topic=declared.get("title", "") + " " + description,
         declared_type=declared.get("og:type", "").lower(),
     )
 
 
 def _read_names(tree: Tree, holds_text: Mask) -> tuple[Indexes, Words]:
     numbers: dict[tuple[str | None, ...], int] = {(): 0}
-    elements, tags = tree.elements, tree.tag_names
     named = holds_text.nonzero()[0][1:]  # the body's classes describe the whole page, and no part of it
-    name = np.zeros(len(elements), np.intp)
+    readers = ((tree.tag_names[index], tree.elements[index].attr) for index in named.tolist())
+    name = np.zeros(len(holds_text), np.intp)
     name[named] = [
-        numbers.setdefault((tags[i], (attr := elements[i].attr)("id"), attr("role") or attr("itemprop"), attr("class")), len(numbers))
-        for i in named.tolist()
+        numbers.setdefault((tag, attr("id"), attr("role") or attr("itemprop"), attr("class")), len(numbers))
+        for tag, attr in readers
     ]
     return name, name_words([" ".join(filter(None, parts))[:_LONGEST_NAME] for parts in numbers])
 
