@@ -1,5 +1,6 @@
 """Every setting, read from the environment or `.env` with the prefix `WEBTOOLS_`."""
 
+from contextlib import suppress
 from ipaddress import IPv4Network, IPv6Network, ip_network
 from pathlib import Path
 from typing import Annotated, Literal, TypeVar
@@ -38,6 +39,14 @@ def proxy_url(value: str) -> str:
     return f"{scheme}://{parts.netloc}" + ("" if parts.port else f":{default_port}")
 
 
+def _redis_url(value: str) -> str:
+    parts = urlsplit(value)
+    with suppress(ValueError):  # The message of a bad port would quote it, and it may be part of a password.
+        if parts.scheme == "unix" or (parts.scheme in ("redis", "rediss") and parts.port != 0):
+            return value
+    raise ValueError("must look like redis://:password@host:6379/0, rediss://… or unix:///path")
+
+
 CommaList = Annotated[list[T], NoDecode, BeforeValidator(_split_commas)]
 BaseUrl = Annotated[str, AfterValidator(_base_url)]
 
@@ -50,6 +59,7 @@ class Settings(BaseSettings):
         env_ignore_empty=True,
         extra="ignore",
         hide_input_in_errors=True,
+        str_strip_whitespace=True,
     )
 
     # The way in
@@ -115,7 +125,7 @@ class Settings(BaseSettings):
     search_timeout_seconds: PositiveFloat = 6
 
     # Shared state
-    redis_url: str | None = Field(None, repr=False, pattern=r"^(redis|rediss|unix)://")
+    redis_url: Annotated[str, AfterValidator(_redis_url)] | None = Field(None, repr=False)
     cache_mb: PositiveFloat = 128
 
     @field_validator("proxy")

@@ -18,11 +18,11 @@ import turbohtml
 import uvloop
 
 from app.browser.locate import find_browser
-from training.corpus import load_pages, load_scorer
 from benchmarks.meter import Run, drive, memory_mb
 from benchmarks.origin import SCRIPTED_TEXT
 from benchmarks.rig import Rig, manual, rig, row, table
 from tests.processes import ROOT, run, serving_process
+from training.corpus import load_pages, load_scorer
 
 PEER_PYTHON = ROOT / ".venv-peers/bin/python"
 STATIC_PAGES = 400

@@ -89,7 +89,7 @@ def install_packages(environment: Path, requirements: Path, *, with_project: boo
         return run(*pip, "-r", requirements) and (not with_project or run(*pip, "-e", ROOT))
 
     inputs = [requirements, ROOT / "pyproject.toml"] if with_project else [requirements]
-    if not once(environment / f"{requirements.stem}.stamp", inputs, step):
+    if not once(environment / f"{requirements.parent.name}-{requirements.stem}.stamp", inputs, step):
         sys.exit(f"install: could not install {requirements.name}; the cause is above")
 
 
@@ -124,6 +124,7 @@ def main() -> None:
     parser.add_argument("--dev", action="store_true", help="also what the tests and linters need")
     parser.add_argument("--clients", action="store_true", help="also the agent frameworks that import the tools")
     parser.add_argument("--peers", action="store_true", help="also the readers that the benchmarks compare with")
+    parser.add_argument("--training", action="store_true", help="also what rebuilds the main-content model")
     options = parser.parse_args()
     install_packages(VENV, ROOT / "requirements.txt", with_project=True)
     if options.dev:
@@ -131,6 +132,8 @@ def main() -> None:
         install_test_programs()
     if options.clients or (options.dev and IN_CI):
         install_packages(ROOT / ".venv-clients", ROOT / "tests/clients/requirements.txt")
+    if options.training:
+        install_packages(VENV, ROOT / "training/requirements.txt")
     if options.peers:
         install_packages(ROOT / ".venv-peers", ROOT / "benchmarks/peers/requirements.txt")
     run(python_in(VENV), "-m", "compileall", "-q", "app")

@@ -47,7 +47,6 @@ async def site(start_site):
 @asynccontextmanager
 async def running_service(folder, network_options=None, **overrides):
     from app.main import create_app
-
     from tests.harness import Service, loopback_network, loopback_settings
 
     settings = loopback_settings(folder, **overrides)

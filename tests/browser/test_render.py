@@ -8,7 +8,7 @@ import trustme
 
 from app.browser import NotAPage
 from app.errors import ToolError
-from tests.browser.pages import FACT, SHOW, STORY, SURROUNDINGS, never, page, render_text, shell, streaming
+from tests.browser.pages import FACT, STORY, SURROUNDINGS, never, page, render_text, shell, streaming
 from tests.servers import closed_port
 
 

@@ -74,6 +74,8 @@ def _judge(document: Document, survey: Survey, source: Source, *, matched: bool)
     if not matched:
         advice = "Leave it out to read the main content, or use format=html to see the markup."
         document.failure = ToolError("selector_not_found", f"Nothing matches `{source.selector}`. {advice}")
+        if survey.scripts:
+            document.render_reason = "a script may add what the selector names"
     elif lack := why_empty(survey):
         if source.format != "links":
             document.failure = _no_content(lack, source)

@@ -1,0 +1,59 @@
+"""How well the main content is found, and at what cost, beside trafilatura.
+
+python -m benchmarks.extraction DATA
+
+The shipped model has seen these pages. So each page is scored with a model trained here without the page's site.
+"""
+
+import argparse
+import time
+from collections import defaultdict
+from collections.abc import Callable
+from pathlib import Path
+from statistics import mean
+from unittest.mock import patch
+
+import trafilatura
+
+from app.content.html import read_html
+from benchmarks.rig import row, table
+from training.corpus import FOLDS, Page, load_pages, load_scorer
+from training.examples import make_examples
+from training.fit import fit_model
+
+READERS: dict[str, Callable[[Page], str]] = {
+    "agent-webtools": lambda page: read_html(page.source()).content,
+    "trafilatura": lambda page: trafilatura.extract(page.html, output_format="markdown") or "",
+}
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("data", type=Path)
+    data = parser.parse_args().data
+    scorer, pages = load_scorer(data), list(load_pages(data))
+    examples = make_examples(pages, scorer.tokens)
+    models = [fit_model([example for example in examples if example.sample.fold != fold]) for fold in range(FOLDS)]
+    # Their trees would slow the garbage collector, and so both readers.
+    del examples
+
+    scores: dict[str, dict[str, list[float]]] = defaultdict(lambda: defaultdict(list))
+    seconds: dict[str, float] = defaultdict(float)
+    for page in pages:
+        with patch("app.content.main_content.shipped_model", lambda model=models[page.fold]: model):
+            for name, read in READERS.items():
+                started = time.process_time()
+                markdown = read(page)
+                seconds[name] += time.process_time() - started
+                score = scorer.f1(markdown, page.text)[2]
+                for group in page.page_set, f"{page.page_set}: {page.type}":
+                    scores[group][name].append(score)
+
+    table("Pages", "Count", *READERS)
+    for group, by_reader in sorted(scores.items()):
+        row(group, len(by_reader["trafilatura"]), *(f"{mean(by_reader[name]):.3f}" for name in READERS))
+    row("CPU ms a page", len(pages), *(f"{seconds[name] * 1000 / len(pages):.1f}" for name in READERS))
+
+
+if __name__ == "__main__":
+    main()
