@@ -57,6 +57,7 @@ class Metadata:
     title: str | None
     published: str | None
     author: str | None
+    schema_types: str
 
 
 def declared_metadata(document: Document) -> Metadata:
@@ -81,6 +82,7 @@ def declared_metadata(document: Document) -> Metadata:
         next(filter(None, map(one_line, titles)), "")[:300] or None,
         next(filter(None, (_iso_date(text) for text in dates if isinstance(text, str))), None),
         next(filter(None, map(_names_in, authors)), None),
+        " ".join(str(thing.get("@type")) for thing in things),
     )
 
 
@@ -97,7 +99,7 @@ def with_byline(declared: Metadata, document: Document) -> Metadata:
         line = one_line(element.text)
         published = published or _date_in_byline(element, line)
         author = author or _author_in_byline(element, line)
-    return Metadata(declared.title or one_line(headline.text)[:300], published, author)
+    return Metadata(declared.title or one_line(headline.text)[:300], published, author, declared.schema_types)
 
 
 def _things(json_ld: list[Any]) -> Iterator[dict[str, Any]]:

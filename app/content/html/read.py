@@ -57,7 +57,7 @@ def read_html(source: Source) -> Document:
     if source.format == "links":
         document.content = list_links([root], base_url)
     else:
-        root = root if matches is not None else _main_content(tree, page)
+        root = root if matches is not None else _main_content(tree, page, metadata.schema_types)
         document.content, document.anchors = write(root, base_url, source.format)
     if not document.content and document.failure is None and source.status < 400:
         document.failure = _no_content("no links" if source.format == "links" else "no text", source)
@@ -101,8 +101,8 @@ def _redirect(refresh: tuple[float, str] | None, survey: Survey, source: Source)
     return target if is_stub or delay <= _PROMPT_REFRESH_SECONDS else None
 
 
-def _main_content(tree: turbohtml.Document, page: Element) -> Element:
-    root = keep_main_content(tree) or _fall_back(page)
+def _main_content(tree: turbohtml.Document, page: Element, schema_types: str) -> Element:
+    root = keep_main_content(tree, schema_types) or _fall_back(page)
     # The writers look under the root, and the root may itself be a table or a code block.
     return root if root.tag in ("body", "div", "main", "article", "section") else Element("div", None, [root])
 

@@ -6,19 +6,19 @@ The page is read into arrays (`page`), each block of text gets features (`featur
 
 from turbohtml import Document, Element
 
-from app.content.main_content.features import Layout
+from app.content.main_content.layout import Layout
 from app.content.main_content.model import shipped_model
 from app.content.main_content.page import read_page
 from app.content.main_content.prune import prune
 from app.content.main_content.selection import select_blocks
 
 
-def keep_main_content(document: Document) -> Element | None:
+def keep_main_content(document: Document, schema_types: str) -> Element | None:
     """Prunes a cleaned document in place and returns the root of its main content.
 
     With nothing to keep, returns None and leaves the document as it was.
     """
-    page = read_page(document)
+    page = read_page(document, schema_types)
     if page is None:
         return None
     layout = Layout(page)

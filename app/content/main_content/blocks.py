@@ -65,10 +65,6 @@ class Blocks:
         totals = running_totals(values)
         return totals[self.stop] - totals[self.first]
 
-    def sum_pieces(self, values: Numbers) -> Numbers:
-        """For each block, the sum over its pieces."""
-        return np.bincount(self.of_piece, values)
-
 
 def split_blocks(tree: Tree, pieces: Pieces) -> Blocks:
     """There must be at least one piece."""

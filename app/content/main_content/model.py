@@ -9,7 +9,8 @@ from pathlib import Path
 import numpy as np
 from numpy.typing import NDArray
 
-from app.content.main_content.features import Features, Layout, page_features, word_features
+from app.content.main_content.features import page_features, word_features
+from app.content.main_content.layout import Features, Layout
 from app.content.main_content.tree import Indexes, Numbers
 from app.content.main_content.words import Words
 

@@ -33,13 +33,12 @@ class Page:
     """Per block: the first block with the same text."""
     title_match: Numbers
     """Per block: the share of the page's title that it makes up."""
-    in_description: Mask
     headline: int | None
     declared_type: str
-    """The page's Open Graph type."""
+    """The page's Open Graph and schema.org types, in lower case."""
 
 
-def read_page(document: Document) -> Page | None:
+def read_page(document: Document, schema_types: str) -> Page | None:
     """None for a page with no text."""
     body = document.find("body")
     if body is None:
@@ -52,7 +51,6 @@ def read_page(document: Document) -> Page | None:
     name, words = _read_names(tree, text_within > 0)
     declared = _read_head(document)
     title_match = _match_title(blocks, declared.get("title", ""), declared.get("og:title", ""))
-    description = declared.get("description") or declared.get("og:description", "")
     seen: dict[str, int] = {}
     return Page(
         tree=tree,
@@ -65,9 +63,8 @@ def read_page(document: Document) -> Page | None:
         opening_words=opening_words(blocks.texts),
         first_copy=np.fromiter(map(seen.setdefault, blocks.texts, range(len(blocks))), np.intp, len(blocks)),
         title_match=title_match,
-        in_description=_match_description(blocks, description),
         headline=_find_headline(tree, blocks, title_match),
-        declared_type=declared.get("og:type", "").lower(),
+        declared_type=f"{declared.get('og:type', '')} {schema_types}".lower(),
     )
 
 
@@ -103,15 +100,6 @@ def _match_title(blocks: Blocks, *titles: str) -> Numbers:
         text = blocks.texts[index]
         if text[:4].lower() in lowered and (letters := _letters(text)):
             match[index] = max((len(letters) / len(title) for title in wanted if letters in title), default=0)
-    return match
-
-
-def _match_description(blocks: Blocks, description: str) -> Mask:
-    match = np.zeros(len(blocks), np.bool_)
-    if len(opening := description[:30]) > 15:
-        long = (blocks.length > 40).nonzero()[0]
-        texts = blocks.texts
-        match[long] = [texts[index][:20] in description or opening in texts[index] for index in long.tolist()]
     return match
 
 

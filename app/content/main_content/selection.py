@@ -2,15 +2,18 @@
 
 import numpy as np
 
-from app.content.main_content.features import Layout
+from app.content.main_content.layout import Layout
+from app.content.main_content.rules import complete
 from app.content.main_content.tree import Mask, Numbers
+
+_SURE = 0.6
 
 
 def select_blocks(layout: Layout, chances: Numbers) -> Mask:
-    kept = likeliest_blocks(chances, layout.page.blocks.words)
+    kept = likeliest_blocks(chances, layout.page.blocks.words) & ~_doubtful_beside_article(layout, chances)
     if layout.page.headline is not None:
         kept[layout.page.headline] = True
-    return kept
+    return complete(layout, kept)
 
 
 def likeliest_blocks(chances: Numbers, words: Numbers) -> Mask:
@@ -19,3 +22,12 @@ def likeliest_blocks(chances: Numbers, words: Numbers) -> Mask:
     found = (chances * words)[order].cumsum()
     expected_f1 = found / (words[order].cumsum() + found[-1] + 1e-9)
     return chances >= float(chances[order[expected_f1.argmax()]])
+
+
+def _doubtful_beside_article(layout: Layout, chances: Numbers) -> Mask:
+    """Many doubtful teasers outweigh a brief article in expectation. A dated headline says which of them is meant."""
+    sure = ((chances > _SURE) & (layout.prose > 0) & (layout.order > (layout.page.headline or 0))).nonzero()[0]
+    if layout.page.headline is None or not layout.dates_by_headline or not len(sure):
+        return np.zeros(len(chances), np.bool_)
+    blocks = layout.page.blocks
+    return (chances < 0.5) & ~layout.in_innermost((blocks.first <= sure[0]) & (blocks.stop > sure[-1]))

@@ -1,0 +1,125 @@
+"""What is kept whatever the model says: the references that it learned from leave out parts that an agent needs.
+
+Each rule takes the blocks kept so far, and the candidates beside them, and gives more to keep.
+"""
+
+from collections.abc import Callable
+
+import numpy as np
+
+from app.content.main_content.layout import Layout
+from app.content.main_content.tree import HEADING, PRE, Indexes, Mask, Numbers, running_totals, tag_set
+from app.content.main_content.vocabulary import GROUP_BITS
+
+_FURNITURE = "menu breadcrumb footer sidebar consent dialog advert share related signup comment"
+_SHORT = 700
+_TABLE, _ROW, _HEADER_CELL = tag_set("table"), tag_set("tr"), tag_set("th")
+_CELL, _LIST, _MAIN = tag_set("td th"), tag_set("ul ol dl"), tag_set("main article")
+
+
+def complete(layout: Layout, kept: Mask) -> Mask:
+    page = layout.page
+    kept = kept | _short_page(layout, kept)
+    held = page.blocks.sum_within(page.blocks.length * kept)
+    beside = layout.in_innermost(held >= 0.9 * held[0]) & ~_named(layout, _FURNITURE)
+    beside &= page.first_copy == layout.order
+    for rule in _RULES:
+        kept |= rule(layout, kept, beside)
+    return kept
+
+
+def _named(layout: Layout, groups: str) -> Mask:
+    """The blocks inside a part of the page that is named for one of these groups."""
+    named: Mask = layout.inherited_groups & sum(GROUP_BITS[group] for group in groups.split()) != 0
+    return named
+
+
+def _share_kept(layout: Layout, kept: Mask, group: Indexes) -> Numbers:
+    """For each block, how much of its group's text is kept."""
+    length = layout.page.blocks.length
+    return np.bincount(group, length * kept)[group] / np.bincount(group, length)[group]
+
+
+def _short_page(layout: Layout, kept: Mask) -> Mask:
+    """All of a page, or of its main region, that says too little to choose from."""
+    page = layout.page
+    plain = ~_named(layout, _FURNITURE)
+    in_main = page.tree.inside(_MAIN[page.tree.tag])[page.blocks.home] & plain
+    whole = in_main if (in_main & kept).any() else plain & ~_named(layout, "header")
+    is_short = bool(page.blocks.length[whole].sum() < _SHORT)
+    return whole & is_short & ~_named(layout, "profile actions")
+
+
+def _series(layout: Layout, kept: Mask, beside: Mask) -> Mask:
+    """Every post of a thread and every item of a listing, if most of their like are kept."""
+    several = np.bincount(layout.shape, kept)[layout.shape] >= 2
+    return beside & several & (_share_kept(layout, kept, layout.shape) > 0.6)
+
+
+def _panels(layout: Layout, kept: Mask, beside: Mask) -> Mask:
+    """The other tabs or folds of a set that is partly kept."""
+    in_panel = beside & _named(layout, "tabs") & (layout.link_density < 0.8)
+    if not in_panel.any():
+        return in_panel
+    tree = layout.page.tree
+    panel = tree.nearest(layout.page.groups & GROUP_BITS["tabs"] != 0)[layout.page.blocks.home]
+    return in_panel & (_share_kept(layout, kept, tree.parent[layout.outermost[panel]]) > 0.2)
+
+
+def _lists(layout: Layout, kept: Mask, beside: Mask) -> Mask:
+    tree, blocks = layout.page.tree, layout.page.blocks
+    parent = tree.parent[blocks.owner]
+    return _LIST[tree.tag[parent]] & (_share_kept(layout, kept, parent) > 0.5)
+
+
+def _gaps(layout: Layout, kept: Mask, beside: Mask) -> Mask:
+    """A line or two between kept paragraphs of one text."""
+    blocks, parent = layout.page.blocks, layout.levels[0]
+    so_far = running_totals(kept)
+    between = (so_far[:-1] > so_far[blocks.first[parent]]) & (so_far[blocks.stop[parent]] > so_far[1:])
+    return beside & between & (layout.share_within(blocks.length * kept)[parent] > 0.8)
+
+
+def _code(layout: Layout, kept: Mask, beside: Mask) -> Mask:
+    return beside & PRE[layout.page.tree.tag[layout.page.blocks.owner]]
+
+
+def _data_tables(layout: Layout, kept: Mask, beside: Mask) -> Mask:
+    """A table of data stays whole, or its values would stand under the wrong headings."""
+    tree = layout.page.tree
+    is_table = _TABLE[tree.tag]
+    if not is_table.any():
+        return kept
+    table = tree.nearest(is_table)[layout.page.blocks.home]
+    cells, rows = tree.sum_below(_CELL[tree.tag]), tree.sum_below(_ROW[tree.tag])
+    is_grid = is_table & (tree.sum_below(is_table) == 1) & (rows > 1) & (cells > rows)
+    is_data = is_grid & (layout.block_count <= 2 * cells)
+    is_headed = (tree.sum_below(_HEADER_CELL[tree.tag]) > 0) & (layout.link_share < 0.5)
+    return is_data[table] & ((_share_kept(layout, kept, table) > 0.2) | (is_headed[table] & beside))
+
+
+def _item_links(layout: Layout, kept: Mask, beside: Mask) -> Mask:
+    """The link that leads from each kept item of a listing to its page: the item's longest."""
+    page = layout.page
+    item = layout.item * (page.text_within[layout.item] < _SHORT)
+    longest = np.zeros(len(page.name))
+    np.maximum.at(longest, item, page.blocks.link_length)
+    is_title = (item > 0) & (page.blocks.link_length == longest[item]) & (layout.link_density > 0.8)
+    return beside & is_title & (_share_kept(layout, kept, item) > 0.3)
+
+
+def _headings(layout: Layout, kept: Mask, beside: Mask) -> Mask:
+    """The heading over kept text."""
+    return beside & HEADING[layout.page.tree.tag[layout.page.blocks.owner]] & np.append(kept[1:], False)
+
+
+_RULES: tuple[Callable[[Layout, Mask, Mask], Mask], ...] = (
+    _series,
+    _panels,
+    _lists,
+    _gaps,
+    _code,
+    _data_tables,
+    _item_links,
+    _headings,
+)
