@@ -21,8 +21,14 @@ from training.corpus import FOLDS, Page, load_pages, load_scorer
 from training.examples import make_examples
 from training.fit import fit_model
 
+
+def read_ours(page: Page) -> str:
+    document = read_html(page.source())
+    return "" if document.failure else document.content
+
+
 READERS: dict[str, Callable[[Page], str]] = {
-    "agent-webtools": lambda page: read_html(page.source()).content,
+    "agent-webtools": read_ours,
     "trafilatura": lambda page: trafilatura.extract(page.html, output_format="markdown") or "",
 }
 
@@ -46,7 +52,9 @@ def main() -> None:
                 markdown = read(page)
                 seconds[name] += time.process_time() - started
                 score = scorer.f1(markdown, page.text)[2]
-                for group in page.page_set, f"{page.page_set}: {page.type}":
+                # An empty reference scores 1 for no answer and 0 for any other.
+                referenced = [f"{page.page_set}, less empty references"] if page.text else []
+                for group in page.page_set, f"{page.page_set}: {page.type}", *referenced:
                     scores[group][name].append(score)
 
     table("Pages", "Count", *READERS)

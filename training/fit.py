@@ -12,7 +12,7 @@ from training.lexicons import LexiconLearner
 _LEAVES = 16
 _BOOSTING = {
     "objective": "cross_entropy",
-    "num_iterations": 150,
+    "num_iterations": 130,
     "num_leaves": _LEAVES,
     "learning_rate": 0.1,
     "feature_fraction": 0.3,

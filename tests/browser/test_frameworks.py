@@ -57,7 +57,8 @@ async def test_react_with_suspense_and_a_long_concurrent_render(service, site, p
         const keepers = Array.from({length: 50}, (_, n) => h(Slow, {n, key: n}));
         return h('article', null, h('h1', null, title), h('p', null, text), h('ul', null, keepers));
       }
-      const tree = h(Suspense, {fallback: h('p', null, 'Asking the keepers for their story, which takes a while.')}, h(Story));
+      const fallback = h('p', null, 'Asking the keepers for their story, which takes a while.');
+      const tree = h(Suspense, {fallback}, h(Story));
       startTransition(() => require('client').createRoot(root).render(tree));"""
     site.serve("/bundle.js", bundle + app, JS)
     content = await read(service, site, page("<div id=root></div>", head="<script defer src=/bundle.js></script>"))
@@ -100,7 +101,8 @@ async def test_htmx(service, site, package):
 async def test_docsify_on_a_hash_route(service, site, package):
     site.serve("/README.md", "# Home\n\nThe front page.", "text/markdown")
     site.serve("/guide.md", f"# Guide\n\n{FACT}.\n\n```python\nif lit:\n    shine()\n```\n", "text/markdown", delay=0.2)
-    body = f"<div id=app></div><script>$docsify = {{}}</script><script src={package('docsify/dist/docsify.min.js')}></script>"
+    library = package("docsify/dist/docsify.min.js")
+    body = f"<div id=app></div><script>$docsify = {{}}</script><script src={library}></script>"
     head = f"<link rel=stylesheet href={package('docsify/dist/themes/core.min.css')}>"
     content = await read(service, site, page(body, head=head), "#/guide")
     assert FACT in content and "if lit:\n    shine()" in content and "front page" not in content

@@ -162,7 +162,8 @@ async def test_webrtc_sends_nothing_around_the_gate(start_browser, site, target,
 
 async def test_no_cookie_storage_or_cache_passes_between_calls(browser, site):
     site.serve("/library.js", "", "text/javascript", headers={"Cache-Control": "max-age=600"})
-    script = """document.body.append(`Found [${document.cookie}${localStorage.a ?? ''}${sessionStorage.a ?? ''}${name}]`);
+    script = """const stored = `${localStorage.a ?? ''}${sessionStorage.a ?? ''}`;
+      document.body.append(`Found [${document.cookie}${stored}${name}]`);
       document.cookie = 'a=1; max-age=600'; localStorage.a = sessionStorage.a = name = 'kept'"""
     url = site.serve("/", page(f"{STORY}<script src=/library.js></script>", script))
     for _ in range(4):

@@ -101,5 +101,7 @@ async def test_pages_that_shadow_or_replace_built_ins_are_read(read):
 
 
 async def test_nesting_deeper_than_a_call_stack(read):
-    nest = "let at = app; for (let i = 0; i < 20000; i++) at = at.appendChild(document.createElement('i')); at.append('Deep')"
+    nest = """let at = app;
+      for (let i = 0; i < 20000; i++) at = at.appendChild(document.createElement('i'));
+      at.append('Deep')"""
     assert "Deep" in await read(page(f"{STORY}<div id=app hidden></div>", nest))

@@ -14,8 +14,10 @@ from app.content.html.text import HEADINGS, names, previous_element, size
 _NEVER_SHOWN = "script, style, template, svg, noembed, noframes, datalist, rp, map, body title"
 # A password box has no text, and is left as the sign of a login wall.
 _CONTROLS = "button, select, textarea, input:not([type=password]), progress, meter"
-_FOLD_TITLE = "[role=tab], [aria-expanded][aria-controls], [data-toggle=collapse], [data-bs-toggle=collapse]"
+_FOLD_TITLE = "[role=tab], [aria-expanded]:not([aria-haspopup]), [data-toggle=collapse], [data-bs-toggle=collapse]"
 _FOLD_TITLE_NAME = re.compile(r"accordi|faq|question|collaps")
+_LARGE_MENU = 15
+_NOT_IN_A_MENU = "main, article, h1, pre, [role=main], [data-toggle=tab], [data-bs-toggle=tab]"
 NEEDS_SCRIPTS = re.compile(
     r"(?:enable|turn on|activate|allow|requires?|needs?|without|support) javascript"
     r"|javascript (?:is |must be |to be |seems to be )?(?:required|disabled|enabled|not available|turned off|needed)"
@@ -31,6 +33,8 @@ def clean(document: Document, *, rendered: bool = False, whole: bool = False) ->
     """
     scripts = document.select("script")
     sheet = own_sheet(document)
+    if not whole:
+        _remove_large_menus(document)
     write_tex(document, scripts)
     _name_icons(document)
     document.remove(_NEVER_SHOWN)
@@ -39,6 +43,20 @@ def clean(document: Document, *, rendered: bool = False, whole: bool = False) ->
     _remove_controls(document, whole)
     tidy_code(document)
     name_headings(document)
+
+
+def _remove_large_menus(document: Document) -> None:
+    """They are a quarter of a typical page's elements, and every later step would pay for them."""
+    for menu in document.select("nav, header, footer"):
+        if len(menu.select("a")) < _LARGE_MENU or menu.closest("main, article") or menu.select_one(_NOT_IN_A_MENU):
+            continue
+        # One that was never closed holds the rest of the page, and a table of contents may be the whole of it.
+        if menu.tag == "footer" or _is_followed_by_text(menu):
+            menu.extract()
+
+
+def _is_followed_by_text(menu: Element) -> bool:
+    return any(isinstance(node, Element) and node.tag in ("p", "h1", "h2", "li", "td") for node in menu.following)
 
 
 def _name_icons(document: Document) -> None:
@@ -60,13 +78,19 @@ def _meaning_of(icon_name: str) -> str:
 def _settle_noscript(document: Document, rendered: bool) -> None:
     """Keep a <noscript> that is the page's content, or that has the address of a lazy image."""
     page_size = 0
-    for fallback in document.select("noscript"):
+    fallbacks = document.select("noscript")
+    for fallback in fallbacks:
+        fallback.tag = "div"
+        fallback.set_inner_html(fallback.text)
+        fallback.remove(_NEVER_SHOWN)
+    for fallback in fallbacks:
         text = fallback.text
         amount = size(text)
         if amount > 40 and not rendered and not (amount < 600 and NEEDS_SCRIPTS.search(text)):
             page_size = page_size or size(document.text)
             if amount > page_size / 4 or (amount > 200 and fallback.closest("main, article")):
-                fallback.tag = "div"
+                if fallback.closest("head") and (body := document.select_one("body")):
+                    body.insert(0, fallback)
                 continue
         image, lazy = fallback.select_one("img[src]"), previous_element(fallback)
         if image and lazy and lazy.tag == "img":

@@ -11,11 +11,13 @@ from app.content.html.tables import tidy_tables
 from app.content.html.text import HEADINGS, one_line
 
 # Noncharacters stand for markup until the end, so that touching runs can be merged with no risk to code.
-_OPEN_BOLD, _CLOSE_BOLD, _OPEN_ITALIC, _CLOSE_ITALIC, _BREAK = "\ufde0\ufde1\ufde2\ufde3\ufde4"
+_OPEN_BOLD, _CLOSE_BOLD, _OPEN_ITALIC, _CLOSE_ITALIC = "\ufde0\ufde1\ufde2\ufde3"
 _EMPHASIS = "b, strong, i, em, s, del, strike"
 _BLOCK = f"p, div, li, pre, table, blockquote, {HEADINGS}"
 _MAX_NESTING = 9
-_BLANK_LINES = re.compile(f"{_BREAK}\n(?:[ >]*{_BREAK}?\n)+")
+_FENCED = re.compile(r"(```+)[^`\n]*\n.*?\n[ >]*\1(?=\n|\Z)", re.S)
+_BLANK_LINES = re.compile(r"\n(?:[ >\xa0\u3000\u200b\ufeff]*\n)+")
+_LONE_MARKER = re.compile(r"(\n[ >]*(?:[-*+]|\d+[.)]) )[ \xa0]*\n[\n ]+(?<= )(?![-*+>] |\d+[.)] |\Z)")
 _PASSES_FOR_STRUCTURE = re.compile(r"\s*(#{1,6}\s|```|~~~)")
 _NOT_AN_EXPONENT = re.compile(r"st|nd|rd|th|er?|TM|SM|\[.*|\W*")
 _NEW_WORD = re.compile(r"[a-z0-9.:%)][A-Z$€£¥]|[a-z:]\d|\d[a-z]")
@@ -23,7 +25,9 @@ _NEW_WORD = re.compile(r"[a-z0-9.:%)][A-Z$€£¥]|[a-z:]\d|\d[a-z]")
 
 def _wrapped(opening: str, closing: str) -> Callable[[Element, str], str]:
     def wrap(element: Element, content: str) -> str:
-        return f"{opening}{content}{closing}" if content else ""
+        # A mark beside a no-break space would not count as one.
+        text = content.strip()
+        return content.replace(text, f"{opening}{text}{closing}", 1) if text else content
 
     return wrap
 
@@ -35,9 +39,7 @@ def _superscript(element: Element, content: str) -> str:
 
 
 def _line_break(element: Element, content: str) -> str:
-    if element.closest("td, th"):
-        return "<br>"
-    return f"{_BREAK}\n"
+    return "<br>" if element.closest("td, th") else "\n"
 
 
 # The library's own emphasis turns into HTML tags beside Chinese punctuation.
@@ -63,9 +65,8 @@ def to_markdown(root: Node, base_url: str) -> str:
     _tidy_links(root)
     _tidy_emphasis(root)
     _escape_false_structure(root)
-    markdown = _BLANK_LINES.sub(_one_blank_line, root.to_markdown(_OPTIONS))
+    markdown = _close_up(root.to_markdown(_OPTIONS))
     for old, new in (
-        (_BREAK, ""),
         (_CLOSE_BOLD + _OPEN_BOLD, ""),
         (_CLOSE_ITALIC + _OPEN_ITALIC, ""),
         *((mark, "**") for mark in (_OPEN_BOLD, _CLOSE_BOLD)),
@@ -75,8 +76,22 @@ def to_markdown(root: Node, base_url: str) -> str:
     return markdown.strip()
 
 
+def _close_up(markdown: str) -> str:
+    """Take out the blank lines that empty elements leave, except in code."""
+    parts, start = [], 0
+    for code in _FENCED.finditer(markdown):
+        parts += [markdown[start : code.start()], code[0]]
+        start = code.end()
+    parts.append(markdown[start:])
+    parts[::2] = [_LONE_MARKER.sub(r"\1", _BLANK_LINES.sub(_one_blank_line, prose)) for prose in parts[::2]]
+    return "".join(parts)
+
+
 def _one_blank_line(run: re.Match[str]) -> str:
-    prefix = run[0].split("\n")[-2].rstrip(f" {_BREAK}")
+    if ">" not in run[0]:
+        return "\n\n"
+    # The shortest prefix is the one that ends a quotation, if any does.
+    prefix = min((line.rstrip(" \xa0\u3000\u200b\ufeff") for line in run[0].split("\n")[1:-1]), key=len)
     return f"\n{prefix}\n"
 
 

@@ -4,11 +4,11 @@ from turbohtml import Document, Element, Text
 
 from app.content.html.text import is_within, one_line
 
+# In quirks mode `.MathJax` would also match the class `mathjax`, which marks whole texts that may hold formulas.
+_MATHJAX = "[class~=MathJax], .MathJax_Display, .MathJax_SVG"
 # Each shows a formula twice: as MathML, and as a picture or a heap of positioned glyphs.
-_WRAPPER = ".katex-display, .katex, mjx-container, .mwe-math-element, .MathJax_Display, .MathJax, .MathJax_SVG"
-_MATHJAX_OUTPUT = (
-    ".MathJax_Preview, .MathJax_Display, .MathJax, .MathJax_SVG, .MathJax_SVG_Display, .MathJax_CHTML, .MJXc-display"
-)
+_WRAPPER = f"{_MATHJAX}, .katex-display, .katex, mjx-container, .mwe-math-element"
+_MATHJAX_OUTPUT = f"{_MATHJAX}, .MathJax_Preview, .MathJax_SVG_Display, .MathJax_CHTML, .MJXc-display"
 _TEX_ATTRIBUTES = ("data-tex", "data-latex", "data-formula", "alttext")
 _TEMPLATES = {
     "mfrac": r"\frac{{{0}}}{{{1}}}",

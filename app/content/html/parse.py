@@ -27,7 +27,8 @@ def parse(source: Source) -> turbohtml.Document:
 
 def _compose(markup: str, frame_depth: int) -> turbohtml.Document:
     # Shadow roots stay templates, since the parser gives no way into a closed one.
-    document = turbohtml.parse(markup, positions=False, allow_declarative_shadow_roots=False)
+    # With scripting on, a tag left open in a <noscript> cannot swallow the rest of the page.
+    document = turbohtml.parse(markup, positions=False, scripting=True, allow_declarative_shadow_roots=False)
     _flatten_depths(document)
     if document.select_one("template"):
         # Innermost first, so that a host's slots are its own.

@@ -3,6 +3,7 @@
 import re
 from enum import Enum
 from functools import lru_cache
+from typing import cast
 
 from turbohtml import Document, Element
 
@@ -41,7 +42,8 @@ _HIDING_IN_SHEET = tuple(
         r"visibility\s*:\s*hidden",
         r"opacity\s*:\s*0\s*[;}!]",
         r"font-size\s*:\s*(?:0|1px)[a-z]*\s*[;}!]",
-        r"-(?:999|\d{4,})(?:px|em)",
+        r"999(?:px|em)",
+        r"000(?:px|em)",
         r"clip\s*:\s*rect",
         r"height\s*:\s*0(?:px)?\s*[;}!]",
     )
@@ -54,6 +56,7 @@ _ALWAYS_APPLIES = re.compile(r"@(?:layer[^{]*|media\s+(?:only\s+)?(?:screen|all)
 _SHOWING = re.compile(
     r"display\s*:\s*(?!none|\s)|visibility\s*:\s*visible|opacity\s*:\s*(?:1|0?\.[1-9])|max-height\s*:\s*[1-9n]"
 )
+_REST_OF_RULE = re.compile(r"(?![\w-])[^{}]{0,300}+\{[^{}]{0,2000}")
 _ANY_RULE = re.compile(r"\}")
 _SMALL_SHEET = 2000
 """Up to this size every rule is read; beyond it, only those that hide in the common ways."""
@@ -114,7 +117,9 @@ def hidden_by_sheet(document: Document, sheet: str) -> dict[Element, Hiding]:
     if not rules:
         return {}
     hidden: dict[Element, Hiding] = {}
-    present = set(" ".join(document.xpath("//body//@class | //body//@id")).split())  # type: ignore[arg-type]
+    attributes = {"class" if name[0] == "." else "id" for _, name, _ in rules}
+    values = {value for attribute in attributes for value in cast(list[str], document.xpath(f"//@{attribute}"))}
+    present = set(" ".join(values).split())
     used = [(selector, name, hiding) for selector, name, hiding in rules if name[1:] in present]
     for selector, name, hiding in used[:_MAX_RULES]:
         elements = [element for element in document.select(selector) if element.text.strip()]
@@ -146,8 +151,12 @@ def _hiding_rules(sheet: str) -> list[tuple[str, str, Hiding]]:
 
 
 def _is_shown_again(sheet: str, name: str) -> bool:
-    rules = re.findall(re.escape(name) + r"(?![\w-])[^{}]{0,300}+\{[^{}]{0,2000}", sheet)
-    return any(map(_SHOWING.search, rules))
+    position = 0
+    while (position := sheet.find(name, position)) >= 0:
+        position += len(name)
+        if (rule := _REST_OF_RULE.match(sheet, position)) and _SHOWING.search(rule[0]):
+            return True
+    return False
 
 
 def own_sheet(document: Document) -> str:
@@ -156,6 +165,6 @@ def own_sheet(document: Document) -> str:
     sheet = "\n".join(
         style.text
         for style in styles
-        if (style.attr("media") or "all") in ("all", "screen") and not style.closest("noscript, template")
+        if (style.attr("media") or "all") in ("all", "screen") and not style.closest("template")
     )
     return _COMMENT.sub("", sheet)

@@ -7,6 +7,7 @@ import numpy as np
 
 from app.content.main_content.page import Page
 from app.content.main_content.tree import HEADING, IMAGE, Indexes, Mask, Numbers, running_totals
+from app.content.main_content.vocabulary import GROUP_BITS
 
 Features = Iterator[tuple[str, Numbers | float]]
 
@@ -39,17 +40,25 @@ class Layout:
         self.depth = tree.sum_above(np.ones(len(tree.tag)))
         # Posts and cards repeat one path of tags; the paragraphs of one text share it too.
         path = tree.sum_above((tree.tag + 1) ** 3 * (self.depth + 7) ** 2 % 1009)
-        self.shape = _number(path[blocks.home] * len(tree.tag) + page.name[blocks.home])
+        self.shape = _number(path[blocks.home] * len(tree.tag) + page.kind[blocks.home])
         self.section = HEADING[tree.tag[blocks.owner]].cumsum()
         self.inherited_groups = tree.fold_above(np.bitwise_or, page.groups * self.is_part)[blocks.home]
         is_unit = (self.outermost == np.arange(len(page.name))) & (self.block_count > 1)
-        self.twins = np.bincount(page.name, is_unit)[page.name] * is_unit
+        self.twins = np.bincount(page.kind, is_unit)[page.kind] * is_unit
         self.item = tree.nearest(self.twins >= 3)[blocks.home]
         """The post or card that a block is part of, or else the root."""
         self.link_share = self.share_within(blocks.link_length)
         self.images = tree.sum_below(IMAGE[tree.tag])
         nearby = blocks.texts[max(0, (page.headline or 0) - 2) : (page.headline or 0) + 10]
         self.dates_by_headline = sum(len(text) < 140 and bool(_DATE.search(text)) for text in nearby)
+
+    def named(self, groups: str) -> Mask:
+        """The blocks inside a part of the page that is named for one of these groups, and lacks the headline."""
+        bits = sum(GROUP_BITS[group] for group in groups.split())
+        if self.page.headline is not None:
+            bits &= ~int(self.inherited_groups[self.page.headline])
+        named: Mask = self.inherited_groups & bits != 0
+        return named
 
     def in_innermost(self, elements: Mask) -> Mask:
         """The blocks in the last of these nested elements that has more than one."""

@@ -1,6 +1,7 @@
 """Everything that is read from the document, once. Features and rules work on this alone."""
 
 import re
+import string
 from dataclasses import dataclass
 
 import numpy as np
@@ -11,8 +12,9 @@ from app.content.main_content.tree import H1, HEADING, Indexes, Mask, Numbers, P
 from app.content.main_content.vocabulary import GROUP_OF_WORD
 from app.content.main_content.words import Words, name_words, opening_words
 
-_LONGEST_NAME = 200
+_LONGEST_NAME = 120
 _LONGEST_TITLE = 300
+_NO_DIGITS = str.maketrans("", "", string.digits)
 _NOT_LETTERS = re.compile(r"\W+")
 
 
@@ -25,6 +27,8 @@ class Page:
     """Per element: the length of the blocks in it."""
     name: Indexes
     """Per element: which of the page's distinct names it has. A name is the tag, class, id and role together."""
+    kind: Indexes
+    """Per element: a number that it shares with those of the same tag and first class, whatever their ids."""
     name_words: Words
     groups: Numbers
     """Per element: a bit for each group of the vocabulary that its name draws on."""
@@ -48,7 +52,7 @@ def read_page(document: Document, schema_types: str) -> Page | None:
         return None
     blocks = split_blocks(tree, pieces)
     text_within = blocks.sum_within(blocks.length)
-    name, words = _read_names(tree, text_within > 0)
+    name, kind, words = _read_names(tree, text_within > 0)
     declared = _read_head(document)
     title_match = _match_title(blocks, declared.get("title", ""), declared.get("og:title", ""))
     seen: dict[str, int] = {}
@@ -58,6 +62,7 @@ def read_page(document: Document, schema_types: str) -> Page | None:
         blocks=blocks,
         text_within=text_within,
         name=name,
+        kind=kind,
         name_words=words,
         groups=words.per_string(np.bitwise_or, words.look_up(GROUP_OF_WORD))[name],
         opening_words=opening_words(blocks.texts),
@@ -68,8 +73,8 @@ def read_page(document: Document, schema_types: str) -> Page | None:
     )
 
 
-def _read_names(tree: Tree, holds_text: Mask) -> tuple[Indexes, Words]:
-    numbers: dict[tuple[str | None, ...], int] = {(): 0}
+def _read_names(tree: Tree, holds_text: Mask) -> tuple[Indexes, Indexes, Words]:
+    numbers: dict[tuple[str | None, ...], int] = {(None,): 0}
     named = holds_text.nonzero()[0][1:]  # the body's classes describe the whole page, and no part of it
     readers = ((tree.tag_names[index], tree.elements[index].attr) for index in named.tolist())
     name = np.zeros(len(holds_text), np.intp)
@@ -77,7 +82,10 @@ def _read_names(tree: Tree, holds_text: Mask) -> tuple[Indexes, Words]:
         numbers.setdefault((tag, attr("id"), attr("role") or attr("itemprop"), attr("class")), len(numbers))
         for tag, attr in readers
     ]
-    return name, name_words([" ".join(filter(None, parts))[:_LONGEST_NAME] for parts in numbers])
+    kinds: dict[tuple[str | None, str], int] = {}
+    keys = ((parts[0], (parts[-1] or "").partition(" ")[0].translate(_NO_DIGITS)) for parts in numbers)
+    kind = [kinds.setdefault(key, len(kinds)) for key in keys]
+    return name, np.array(kind)[name], name_words([" ".join(filter(None, parts))[:_LONGEST_NAME] for parts in numbers])
 
 
 def _read_head(document: Document) -> dict[str, str]:

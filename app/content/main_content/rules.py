@@ -13,6 +13,10 @@ from app.content.main_content.vocabulary import GROUP_BITS
 
 _FURNITURE = "menu breadcrumb footer sidebar consent dialog advert share related signup comment"
 _SHORT = 700
+_LONGEST_NAME = 30
+_TAG_ALONE = 2
+"""How many words a name has that is only a tag: the tag, and the end mark."""
+_SECTIONING = tag_set("main article header form center")
 _TABLE, _ROW, _HEADER_CELL = tag_set("table"), tag_set("tr"), tag_set("th")
 _CELL, _LIST, _MAIN = tag_set("td th"), tag_set("ul ol dl"), tag_set("main article")
 
@@ -21,17 +25,11 @@ def complete(layout: Layout, kept: Mask) -> Mask:
     page = layout.page
     kept = kept | _short_page(layout, kept)
     held = page.blocks.sum_within(page.blocks.length * kept)
-    beside = layout.in_innermost(held >= 0.9 * held[0]) & ~_named(layout, _FURNITURE)
+    beside = layout.in_innermost(held >= 0.9 * held[0]) & ~layout.named(_FURNITURE)
     beside &= page.first_copy == layout.order
     for rule in _RULES:
         kept |= rule(layout, kept, beside)
     return kept
-
-
-def _named(layout: Layout, groups: str) -> Mask:
-    """The blocks inside a part of the page that is named for one of these groups."""
-    named: Mask = layout.inherited_groups & sum(GROUP_BITS[group] for group in groups.split()) != 0
-    return named
 
 
 def _share_kept(layout: Layout, kept: Mask, group: Indexes) -> Numbers:
@@ -43,22 +41,36 @@ def _share_kept(layout: Layout, kept: Mask, group: Indexes) -> Numbers:
 def _short_page(layout: Layout, kept: Mask) -> Mask:
     """All of a page, or of its main region, that says too little to choose from."""
     page = layout.page
-    plain = ~_named(layout, _FURNITURE)
+    plain = ~layout.named(_FURNITURE)
     in_main = page.tree.inside(_MAIN[page.tree.tag])[page.blocks.home] & plain
-    whole = in_main if (in_main & kept).any() else plain & ~_named(layout, "header")
-    is_short = bool(page.blocks.length[whole].sum() < _SHORT)
-    return whole & is_short & ~_named(layout, "profile actions")
+    whole = in_main if (in_main & kept).any() else plain & ~layout.named("header")
+    is_short = bool(page.blocks.length[whole].sum() < _SHORT) and layout.total < 2 * _SHORT
+    return whole & is_short & ~layout.named("profile actions")
 
 
 def _series(layout: Layout, kept: Mask, beside: Mask) -> Mask:
     """Every post of a thread and every item of a listing, if most of their like are kept."""
     several = np.bincount(layout.shape, kept)[layout.shape] >= 2
-    return beside & several & (_share_kept(layout, kept, layout.shape) > 0.6)
+    share = _share_kept(layout, kept, layout.shape)
+    return several & ((beside & (share > 0.6)) | (_in_kept_item(layout, kept) & (share > 0.3)))
+
+
+def _in_kept_item(layout: Layout, kept: Mask) -> Mask:
+    is_card = (layout.item > 0) & (layout.page.text_within[layout.item] < _SHORT)
+    return is_card & (_share_kept(layout, kept, layout.item) > 0.3)
+
+
+def _plain_text(layout: Layout, kept: Mask, beside: Mask) -> Mask:
+    """What an author wrote has no classes of its own: it stays with the rest of its container."""
+    page = layout.page
+    is_container = (page.name_words.counts()[page.name] > _TAG_ALONE) | _SECTIONING[page.tree.tag]
+    container = page.tree.nearest(is_container)[page.blocks.owner]
+    return beside & (layout.link_density < 0.5) & (_share_kept(layout, kept, container) > 0.6)
 
 
 def _panels(layout: Layout, kept: Mask, beside: Mask) -> Mask:
     """The other tabs or folds of a set that is partly kept."""
-    in_panel = beside & _named(layout, "tabs") & (layout.link_density < 0.8)
+    in_panel = beside & layout.named("tabs") & (layout.link_density < 0.8)
     if not in_panel.any():
         return in_panel
     tree = layout.page.tree
@@ -101,11 +113,27 @@ def _data_tables(layout: Layout, kept: Mask, beside: Mask) -> Mask:
 def _item_links(layout: Layout, kept: Mask, beside: Mask) -> Mask:
     """The link that leads from each kept item of a listing to its page: the item's longest."""
     page = layout.page
-    item = layout.item * (page.text_within[layout.item] < _SHORT)
     longest = np.zeros(len(page.name))
-    np.maximum.at(longest, item, page.blocks.link_length)
-    is_title = (item > 0) & (page.blocks.link_length == longest[item]) & (layout.link_density > 0.8)
-    return beside & is_title & (_share_kept(layout, kept, item) > 0.3)
+    np.maximum.at(longest, layout.item, page.blocks.link_length)
+    is_title = (page.blocks.link_length == longest[layout.item]) & (layout.link_density > 0.8)
+    is_heading = HEADING[page.tree.tag[page.blocks.owner]]
+    return (beside | is_heading) & is_title & _in_kept_item(layout, kept)
+
+
+def _authors(layout: Layout, kept: Mask, beside: Mask) -> Mask:
+    """Who wrote each kept post of a thread: the first name above it."""
+    blocks = layout.page.blocks
+    is_name = layout.named("profile author") & (blocks.length > 2) & (blocks.length < _LONGEST_NAME)
+    kept_so_far = running_totals(kept & ~is_name)
+    # A post is the innermost element that holds both a name and kept text.
+    has_text = kept_so_far[blocks.stop] > kept_so_far[blocks.first]
+    names = is_name.nonzero()[0]
+    posts, first = np.unique(layout.page.tree.nearest(has_text)[blocks.home[names]], return_index=True)
+    depth = layout.depth[posts].astype(np.intp)
+    is_above = kept_so_far[names[first]] == kept_so_far[blocks.first[posts]]
+    authors = np.zeros(len(kept), np.bool_)
+    authors[names[first][is_above & (np.bincount(depth)[depth] > 1)]] = True
+    return authors & ~layout.named("menu footer related")
 
 
 def _headings(layout: Layout, kept: Mask, beside: Mask) -> Mask:
@@ -115,11 +143,13 @@ def _headings(layout: Layout, kept: Mask, beside: Mask) -> Mask:
 
 _RULES: tuple[Callable[[Layout, Mask, Mask], Mask], ...] = (
     _series,
+    _plain_text,
     _panels,
     _lists,
     _gaps,
     _code,
     _data_tables,
     _item_links,
+    _authors,
     _headings,
 )

@@ -7,16 +7,26 @@ from app.content.main_content.rules import complete
 from app.content.main_content.tree import Mask, Numbers
 
 _SURE = 0.6
+_LONGEST_BANNER = 1000
 
 
 def select_blocks(layout: Layout, chances: Numbers) -> Mask:
-    kept = likeliest_blocks(chances, layout.page.blocks.words) & ~_doubtful_beside_article(layout, chances)
+    chances = chances * np.where(_is_furniture(layout, chances), 0.01, 1)
+    kept = _likeliest_blocks(chances, layout.page.blocks.words) & ~_doubtful_beside_article(layout, chances)
     if layout.page.headline is not None:
         kept[layout.page.headline] = True
     return complete(layout, kept)
 
 
-def likeliest_blocks(chances: Numbers, words: Numbers) -> Mask:
+def _is_furniture(layout: Layout, chances: Numbers) -> Mask:
+    """On a page with little content, the best of its furniture would otherwise be taken for some."""
+    consent = layout.named("consent")
+    is_banner = consent & bool(layout.page.blocks.length[consent].sum() < _LONGEST_BANNER)
+    is_doubtful = (chances < 0.5) | (layout.link_density > 0.8)
+    return is_banner | (layout.named("menu footer sidebar consent related") & is_doubtful)
+
+
+def _likeliest_blocks(chances: Numbers, words: Numbers) -> Mask:
     """The blocks above the threshold that gives the best expected F1 by words."""
     order = np.argsort(-chances)
     found = (chances * words)[order].cumsum()

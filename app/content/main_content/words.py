@@ -8,7 +8,7 @@ import numpy as np
 
 from app.content.main_content.tree import Indexes, Numbers
 
-_OPENING = 56
+_OPENING = 44
 
 
 def _folding_table(digits: str) -> bytes:

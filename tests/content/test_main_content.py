@@ -1,0 +1,118 @@
+"""Each kind of page, in each kind of layout: all of its content comes back, and none of its furniture."""
+
+import re
+
+import pytest
+
+from tests.content.html_pages import article, page, prose, read
+
+TOPICS = ["Tides", "Ferries", "Weather", "Fishing", "Sailing", "Charts", "Moorings", "Events"]
+NAMES = ["Ingrid", "Oluwaseun", "Marta", "Kenji", "Priya", "Tomasz"]
+LINKS = "".join(f"<li><a href='/{topic}'>NOISE {topic}</a></li>" for topic in TOPICS)
+RELATED = "".join(f"<li><a href='/r/{topic}'>NOISE ten things about {topic} this year</a></li>" for topic in TOPICS)
+CONSENT = "<p>NOISE We use cookies to improve your experience. By going on you accept our cookie policy.</p>"
+COPYRIGHT = "<p>NOISE © 2026 Harbour Press. All rights reserved. <a href=/privacy>Privacy policy</a></p>"
+LAYOUTS = {
+    "semantic": f"<header><nav><ul>{LINKS}</ul></nav></header><main>{{}}</main>"
+    f"<aside><h3>Related stories</h3><ul>{RELATED}</ul></aside><footer>{COPYRIGHT}</footer>"
+    f"<div class=cookie-banner>{CONSENT}<button>Accept</button></div>",
+    "named divs": f"<div id=top><ul class=menu>{LINKS}</ul></div><div class=wrap><div id=left>{{}}</div>"
+    f"<div class=sidebar><ul>{RELATED}</ul></div></div><div class=footer>{COPYRIGHT}</div>",
+    "bare": "{}",
+}
+
+
+def each(template, items):
+    return "".join(template.format(item, n=n) for n, item in enumerate(items))
+
+
+CHINESE = "第{0}天，测量船清晨驶离港口，船员在航道上测量了二十个点的水深，发现冬季风暴把沙洲推向了东面。"
+REMARKS = [
+    "My outboard stalls whenever the boat turns hard to port, and I have already changed the fuel filter twice.",
+    "Check the pickup tube in the tank. Mine had cracked near the top, so it sucked air whenever the fuel moved.",
+    "Same here.",
+    "It could also be the kill cord switch, which works loose and opens when the cable is pulled to one side.",
+    "It was the tube, thanks!",
+    "Glad to hear it. Replace the primer bulb while you are there, since they perish at about the same age.",
+]
+ROWS = each("<tr><td><a href='/q/{n}'>{0}</a></td><td>{n}.5</td><td>4{n}</td></tr>", NAMES)
+TABLE = f"<table><tr><th>Boat</th><th>Draught</th><th>Berth</th></tr>{ROWS}</table>"
+CONTENTS = {
+    "article": prose(8),
+    "brief": "<p>The ferry to the islands will not sail on Monday, the port authority said.</p>",
+    "one line": "<p>Closed today.</p>",
+    "chinese article": "<div>2026-03-01 08:00</div>" + each(f"<p>{CHINESE}</p>", "一二三四五六"),
+    "chinese brief": f"<div>2026-03-01 08:00</div><p>{CHINESE.format('一')}</p>",
+    "short lines among prose": f"{prose(4)}<p>Yes.</p><h2>Kit</h2><ul><li>Rope</li><li>Tar</li></ul><p>42</p>{prose(9)}",
+    "code at the end": f"{prose(6)}<h2>Install</h2><pre><code>pip install tides</code></pre>",
+    "reference": each("<h2>{0}()</h2><p>Returns the {0} table.</p><pre>table = get_{n}()</pre>", TOPICS * 3),
+    "table after prose": prose(6) + TABLE,
+    "table alone": "<table><tr><th>Day<th>High<th>Low"
+    + each("<tr><td>{0} May<td>6.{n}<td>0.{n}", range(90))
+    + "</table>",
+    "tabs": prose(5)
+    + "<div class=tabs>"
+    + each("<div role=tabpanel hidden><p>On {0}'s boat, run setup-{n}.</p></div>", NAMES)
+    + "</div>",
+    "questions": prose(2)
+    + each("<details><summary>What about {0}?</summary><p>Ask at desk {n}.</p></details>", TOPICS),
+    "listing": each(
+        "<div class=card><h3><a href='/b/{n}'>{0}'s sloop</a></h3><p>A tidy boat, moored at berth {n}.</p>"
+        "<span class=price>£{n},500</span></div>",
+        NAMES * 4,
+    ),
+    "index of links": "<ul>"
+    + each("<li><a href='/n/{n}'>Notice {n}: {0} in the outer harbour</a></li>", TOPICS * 5)
+    + "</ul>",
+    "rows": each("<div class=row>Item number {n}</div>", range(100)),
+    "thread": "".join(
+        f"<div class=post id=post-{n}><div class=author>{name}</div><div class=text><p>{remark}</p></div></div>"
+        for n, (name, remark) in enumerate(
+            zip(NAMES * 3, [f"{text} ({n})" for n in range(3) for text in REMARKS], strict=True)
+        )
+    ),
+    "recipe": f"{prose(3)}<h2>Ingredients</h2><ul>{each('<li>{n}0 g {0}</li>', TOPICS)}</ul>"
+    f"<h2>Method</h2><ol>{each('<li>Stir in the {0}.</li>', TOPICS)}</ol>",
+    "definitions": prose(4) + "<dl>" + each("<dt>{0}</dt><dd>Desk {n}</dd>", TOPICS) + "</dl>",
+}
+
+
+@pytest.mark.parametrize("layout", LAYOUTS)
+@pytest.mark.parametrize("kind", CONTENTS)
+def test_all_the_content_and_none_of_the_furniture(kind, layout):
+    content = f"<h1>Harbour survey</h1>{CONTENTS[kind]}"
+    document = read(page(LAYOUTS[layout].format(content)))
+    texts = [text for text in re.split("<[^>]*>", content) if text and not text.startswith("2026")]
+    assert [text for text in texts if text not in document.content] == []
+    assert [link for link in re.findall("href='(.*?)'", content) if f"{link})" not in document.content] == []
+    assert "NOISE" not in document.content
+    assert document.failure is None
+
+
+def test_teasers_do_not_outweigh_a_brief():
+    teasers = each("<li><a href='/t/{n}'>NOISE 港口第{n}号泊位完成改造，明年春季起可以停靠大型客轮</a></li>", range(60))
+    story = f"<h1>港口测量完成</h1><div>2026-03-01 08:00</div><div class=text><p>{CHINESE.format('一') * 2}</p></div>"
+    content = read(page(f"<div>{story}</div><div><ul>{teasers}</ul></div>", title="港口测量完成")).content
+    assert CHINESE.format("一") in content and "NOISE" not in content
+
+
+@pytest.mark.parametrize("tag", ["nav", "header"])
+def test_a_menu_that_was_never_closed_does_not_take_the_page_with_it(tag):
+    assert "survey boat" in read(page(f"<{tag}><ul>{LINKS * 3}</ul><div>{prose(8)}</div>")).content
+
+
+def test_a_tag_left_open_in_noscript_does_not_take_the_page_with_it():
+    tracker = "<noscript><iframe src='/t' style='display:none'/></noscript>"
+    assert "survey boat" in read(article().replace("<body>", f"<body>{tracker}")).content
+
+
+def test_a_text_that_may_hold_formulas_is_not_taken_for_one():
+    abstract = f"<blockquote class=mathjax>{prose(2)}<script type=math/tex>x^2</script></blockquote>"
+    content = read(f"<h1>Sandbanks</h1>{abstract}").content
+    assert "survey boat" in content and "$x^2$" in content
+
+
+def test_empty_elements_leave_no_blank_lines_but_code_keeps_its_own():
+    filler = "<p>&nbsp;</p><p><a href=/x></a></p><div><br><br></div>"
+    content = read(article(f"{filler}<p><b>Note&nbsp;</b>this</p><pre>a\n\n\n \nb</pre>{filler}")).content
+    assert "expected.\n\n**Note**\xa0this\n\n```\na\n\n\n \nb\n```\n\nOn day" in content
