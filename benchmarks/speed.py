@@ -34,11 +34,8 @@ IDLE_SECONDS = 10
 async def peer(bench: Rig, name: str, urls: list[str], at_once: int, browser: str = "") -> tuple[Run, float]:
     result = bench.folder / "peer.json"
     dead_proxy = dict.fromkeys(("http_proxy", "https_proxy"), str(bench.settings["proxy"])) | {"no_proxy": "127.0.0.1"}
-    env = (
-        os.environ
-        | dead_proxy
-        | {"CRAWL4_AI_BASE_DIRECTORY": str(bench.folder), "LITELLM_LOCAL_MODEL_COST_MAP": "True"}
-    )
+    quiet = {"LITELLM_LOCAL_MODEL_COST_MAP": "True", "CRAWL4AI_NO_CLOUD_NOTICE": "1"}
+    env = os.environ | dead_proxy | quiet | {"CRAWL4_AI_BASE_DIRECTORY": str(bench.folder)}
     process = await asyncio.create_subprocess_exec(
         *(PEER_PYTHON, "-m", "benchmarks.peers.run", result), cwd=ROOT, env=env, stdin=asyncio.subprocess.PIPE, stdout=2
     )

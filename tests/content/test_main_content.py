@@ -43,7 +43,7 @@ CONTENTS = {
     "one line": "<p>Closed today.</p>",
     "chinese article": "<div>2026-03-01 08:00</div>" + each(f"<p>{CHINESE}</p>", "一二三四五六"),
     "chinese brief": f"<div>2026-03-01 08:00</div><p>{CHINESE.format('一')}</p>",
-    "short lines among prose": f"{prose(4)}<p>Yes.</p><h2>Kit</h2><ul><li>Rope</li><li>Tar</li></ul><p>42</p>{prose(9)}",
+    "short lines": f"{prose(4)}<p>Yes.</p><h2>Kit</h2><ul><li>Rope</li><li>Tar</li></ul><p>42</p>{prose(9)}",
     "code at the end": f"{prose(6)}<h2>Install</h2><pre><code>pip install tides</code></pre>",
     "reference": each("<h2>{0}()</h2><p>Returns the {0} table.</p><pre>table = get_{n}()</pre>", TOPICS * 3),
     "table after prose": prose(6) + TABLE,

@@ -63,7 +63,9 @@ class Layout:
     def in_innermost(self, elements: Mask) -> Mask:
         """The blocks in the last of these nested elements that has more than one."""
         inner = (elements & (self.block_count > 1)).nonzero()[0].max(initial=0)
-        return (self.order >= self.page.blocks.first[inner]) & (self.order < self.page.blocks.stop[inner])
+        blocks = np.zeros(len(self.order), np.bool_)
+        blocks[self.page.blocks.first[inner] : self.page.blocks.stop[inner]] = True
+        return blocks
 
     def share_within(self, values: Numbers) -> Numbers:
         """For each element, the values of its blocks, over the length of its blocks."""

@@ -89,7 +89,8 @@ def _gaps(layout: Layout, kept: Mask, beside: Mask) -> Mask:
     blocks, parent = layout.page.blocks, layout.levels[0]
     so_far = running_totals(kept)
     between = (so_far[:-1] > so_far[blocks.first[parent]]) & (so_far[blocks.stop[parent]] > so_far[1:])
-    return beside & between & (layout.share_within(blocks.length * kept)[parent] > 0.8)
+    more: Mask = beside & between & (layout.share_within(blocks.length * kept)[parent] > 0.8)
+    return more
 
 
 def _code(layout: Layout, kept: Mask, beside: Mask) -> Mask:
@@ -107,7 +108,8 @@ def _data_tables(layout: Layout, kept: Mask, beside: Mask) -> Mask:
     is_grid = is_table & (tree.sum_below(is_table) == 1) & (rows > 1) & (cells > rows)
     is_data = is_grid & (layout.block_count <= 2 * cells)
     is_headed = (tree.sum_below(_HEADER_CELL[tree.tag]) > 0) & (layout.link_share < 0.5)
-    return is_data[table] & ((_share_kept(layout, kept, table) > 0.2) | (is_headed[table] & beside))
+    more: Mask = is_data[table] & ((_share_kept(layout, kept, table) > 0.2) | (is_headed[table] & beside))
+    return more
 
 
 def _item_links(layout: Layout, kept: Mask, beside: Mask) -> Mask:
@@ -117,7 +119,8 @@ def _item_links(layout: Layout, kept: Mask, beside: Mask) -> Mask:
     np.maximum.at(longest, layout.item, page.blocks.link_length)
     is_title = (page.blocks.link_length == longest[layout.item]) & (layout.link_density > 0.8)
     is_heading = HEADING[page.tree.tag[page.blocks.owner]]
-    return (beside | is_heading) & is_title & _in_kept_item(layout, kept)
+    more: Mask = (beside | is_heading) & is_title & _in_kept_item(layout, kept)
+    return more
 
 
 def _authors(layout: Layout, kept: Mask, beside: Mask) -> Mask:
@@ -138,7 +141,8 @@ def _authors(layout: Layout, kept: Mask, beside: Mask) -> Mask:
 
 def _headings(layout: Layout, kept: Mask, beside: Mask) -> Mask:
     """The heading over kept text."""
-    return beside & HEADING[layout.page.tree.tag[layout.page.blocks.owner]] & np.append(kept[1:], False)
+    more: Mask = beside & HEADING[layout.page.tree.tag[layout.page.blocks.owner]] & np.append(kept[1:], False)
+    return more
 
 
 _RULES: tuple[Callable[[Layout, Mask, Mask], Mask], ...] = (
