@@ -21,7 +21,8 @@ from app.settings import MEGABYTE
 T = TypeVar("T")
 _INLINE_CHARACTERS = 100_000
 _LENGTH_BYTES = 8
-_QUICK_SECONDS = 0.04
+_QUICK_SECONDS = 0.06
+_SPARE_SECONDS = 5
 _HEAVY_BYTES = 2 * MEGABYTE
 _JOBS_PER_WORKER = 2000
 
@@ -64,6 +65,7 @@ class Workers:
         self._all = asyncio.Semaphore(4 * size + 2)
         self._idle: list[_Worker] = []
         self._starting: set[asyncio.Task[None]] = set()
+        self._trimming: asyncio.TimerHandle | None = None
         self._closed = False
         os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
         if sys.platform == "win32":
@@ -137,7 +139,13 @@ class Workers:
             worker.stop()
             return
         self._idle.append(worker)
-        if len(self._idle) > self._size + 1:
+        # A new worker is slow for its first jobs, so the extra ones stay until the rush is over.
+        if self._trimming:
+            self._trimming.cancel()
+        self._trimming = asyncio.get_running_loop().call_later(_SPARE_SECONDS, self._trim)
+
+    def _trim(self) -> None:
+        while len(self._idle) > 1:
             self._idle.pop(0).stop()
 
     async def _add_worker(self) -> None:

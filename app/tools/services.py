@@ -46,7 +46,7 @@ async def open_services(settings: Settings, *, network: Network | None = None) -
         network = network or Network(settings)
         cache = open_cache(settings)
         size = settings.workers or min(usable_cores(), _MAX_DEFAULT_WORKERS)
-        workers = Workers(size, settings.worker_memory_mb, preload=["app.content.convert", "app.content.passages"])
+        workers = Workers(size, settings.worker_memory_mb, preload=["app.content.preload"])
         browser = Browser(settings, network)
         search = Search(settings, network, browser, cache)
         for service in (network, cache, workers, browser, search):
