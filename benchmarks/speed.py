@@ -46,8 +46,8 @@ async def peer(bench: Rig, name: str, urls: list[str], at_once: int, browser: st
     return Run(**measured["run"]), measured["memory_mb"]
 
 
-async def fetch(bench: Rig, urls: list[str], at_once: int) -> Run:
-    calls = [{"url": [url]} for url in urls]
+async def fetch(bench: Rig, urls: list[str], at_once: int, **options: str) -> Run:
+    calls = [{"url": [url], **options} for url in urls]
     await bench.drive("WebFetch", calls[:16], at_once)
     measured = await bench.drive("WebFetch", calls, at_once)
     measured.answers = [answer.get("content", "") for answer in measured.answers]
@@ -72,6 +72,7 @@ async def static(bench: Rig, data: Path) -> None:
 
     work = "Real static pages, 8 at a time"
     report(work, "agent-webtools", await fetch(bench, urls, 8), is_right, memory_mb(bench.pid))
+    report(work, "agent-webtools, `render: never`", await fetch(bench, urls, 8, render="never"), is_right)
     for who, name in (("httpx + trafilatura", "trafilatura"), ("crawl4ai over HTTP", "crawl4ai")):
         measured, megabytes = await peer(bench, name, urls, 8)
         report(work, who, measured, is_right, megabytes)

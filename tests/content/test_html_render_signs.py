@@ -112,6 +112,10 @@ def test_a_hash_route_needs_the_browser(fragment):
         article(
             f"<div class=spinner style='display:none'></div><noscript>Please enable JavaScript.</noscript>{BUNDLE}"
         ),
+        article(script("window.visitor_location = 'EU'")),
+        article(f"<div class=spinner>Loading…</div>{BUNDLE}", head="<link rel=stylesheet href=/site.css>"),
+        page(f"<h1>Rope</h1>{prose(20)}{'<article><a href=/p>Tar</a><div></div></article>' * 3}{BUNDLE}"),
+        site(f"{INTRO}<x-island>{prose(2)}</x-island>" + script("customElements.define('x-island', Island)")),
         article("<button id=b>Top</button>" + script("b.addEventListener('click', () => location.href = '/top')")),
     ],
 )

@@ -15,7 +15,7 @@ from app.content.html import scripts
 from app.content.html.clean import NEEDS_SCRIPTS
 from app.content.html.emptiness import MOUNT_POINT, WAITING, is_unfilled, unfilled_regions
 from app.content.html.survey import MAIN_REGION, Survey
-from app.content.html.text import names, size
+from app.content.html.text import names, previous_element, size
 
 # Amounts of text: a name, a paragraph or two, a short article, a full one.
 _BARE, _THIN, _MODEST, _FULL = 60, 600, 2500, 8000
@@ -24,8 +24,9 @@ _SIDE_MATTER = re.compile(
     r"(?<![a-z])(?:ads?|gpt|dfp|form|gform|cart|chat|side|map|year|time|date|clock|toc|count|fb|errors?)(?![a-z])|advert"
     r"|nav|menu|banner|comment|disqus|related|recom|recent|share|social|newsletter|subscri|signup|login|cookie|consent"
     r"|modal|dialog|popup|overlay|lightbox|toast|snackbar|tooltip|captcha|widget|video|player|sidebar|footer|header|promo"
-    r"|sponsor|suggest|wishlist|sticky|anchor|icon|announcer"
+    r"|sponsor|suggest|wishlist|sticky|anchor|icon|announcer|search-?box|topbar|button|onetrust|carousel|rating|vote"
 )
+_SPINNER = re.compile(r"spin|loader|sr-only")
 _PLACEHOLDER = (
     "[aria-busy=true], [class*=skeleton i], [class*=shimmer], [class*=spinner], .loading, .loader,"
     "[role=progressbar]:not([aria-valuenow]), #loading, #loader, #spinner, .placeholder, .animate-pulse"
@@ -69,6 +70,18 @@ def _is_side_matter(element: Element) -> bool:
     return any(_SIDE_MATTER.search(names(box)) for box in boxes) or bool(element.closest("form:has(label), a"))
 
 
+def _may_be_switched_off(survey: Survey, element: Element) -> bool:
+    """Most spinners on a page that has its text wait for a click, hidden by a style sheet that is not read here."""
+    boxes = (element, element.parent)
+    is_spinner = any(isinstance(box, Element) and _SPINNER.search(names(box)) for box in boxes)
+    return is_spinner and survey.prose_size > 2 * _THIN and survey.has_linked_styles and not _follows_heading(element)
+
+
+def _follows_heading(element: Element) -> bool:
+    before = previous_element(element) or (element.parent and previous_element(element.parent))
+    return isinstance(before, Element) and before.tag in ("h1", "h2")
+
+
 def _in_content(survey: Survey, selector: str) -> list[Element]:
     try:
         found = survey.core.select(selector)
@@ -108,6 +121,8 @@ def _is_bare(survey: Survey) -> bool:
 
 def _main_is_empty(survey: Survey) -> bool:
     regions = (survey.core.select(MAIN_REGION) or survey.core.select(_MAIN_BY_NAME))[:50]
+    if len(regions) > 1 and survey.prose_size > _MODEST:
+        return False  # These are cards beside the content.
     return bool(regions) and all(size(region.text) < _BARE * 2 and _is_waiting(region) for region in regions)
 
 
@@ -128,13 +143,15 @@ def _says_loading(survey: Survey) -> bool:
     waiting = (leaf for leaf in leaves if 2 < len(text := leaf.text.strip()) < 100 and WAITING.fullmatch(text))
     # "Loading data" may well be a heading.
     return any(
-        not _is_side_matter(leaf) and (leaf.tag[0] != "h" or not leaf.text.strip()[-1].isalnum()) for leaf in waiting
+        not (_is_side_matter(leaf) or _may_be_switched_off(survey, leaf))
+        and (leaf.tag[0] != "h" or not leaf.text.strip()[-1].isalnum())
+        for leaf in waiting
     )
 
 
 def _has_placeholder(survey: Survey) -> bool:
     shapes = (shape for shape in _in_content(survey, _PLACEHOLDER) if not shape.closest("picture, figure"))
-    return any(map(_is_gap, shapes))
+    return any(_is_gap(shape) and not _may_be_switched_off(survey, shape) for shape in shapes)
 
 
 def _headline_has_a_placeholder(survey: Survey) -> bool:
@@ -163,9 +180,11 @@ def _has_empty_custom_element(survey: Survey) -> bool:
 def _defines_element(survey: Survey) -> bool:
     own = survey.scripts.own
     tags = {tag for code in own for tag in scripts.defined_elements(code)}
-    return any(_in_content(survey, tag) for tag in tags) or (
-        survey.core_size < _MODEST and any("attachShadow" in code for code in own)
-    )
+    elements = [element for tag in tags for element in _in_content(survey, tag)]
+    if any("attachShadow" in code for code in own):
+        return bool(elements) or survey.core_size < _MODEST
+    # Where the server has written some of them out, the script only brings them to life.
+    return bool(elements) and all(size(element.text) < _BARE for element in elements)
 
 
 def _has_empty_container(survey: Survey) -> bool:
@@ -246,7 +265,7 @@ _SIGNS: tuple[_Sign, ...] = (
     (_FULL, _defines_element, "a script builds an element of the page"),
     (_THIN, _has_empty_container, "a container is empty"),
     (_MODEST, _section_is_empty, "a section is empty"),
-    (math.inf, _fetches_itself, "an element fetches its own content"),
+    (_FULL, _fetches_itself, "an element fetches its own content"),
     (_FULL, _loads_on_scroll, "more loads on scrolling"),
     (_MODEST, _script_fills_a_gap, "a script fills an empty element"),
     (_FULL, _script_fetches_content, "a script fetches content"),

@@ -20,7 +20,9 @@ _PICK = re.compile(
     r"""(?:getElementById\(\s*["'`](?P<id>[\w-]+)"""
     r"""|(?:querySelector|\$|jQuery)\(\s*["'`](?P<css>[\w#. >-]{1,80}))["'`]\s*\)"""
 )
-_LEAVES = re.compile(r"location(?:\.href)?\s*=(?!=)|location\.(?:replace|assign|reload)\(|\.submit\(\)")
+_LEAVES = re.compile(
+    r"location(?<![\w$]location)(?:\.href)?\s*=(?!=)|location\.(?:replace|assign|reload)\(|\.submit\(\)"
+)
 _ON_SCROLL = ("IntersectionObserver", "onscroll", "'scroll'", '"scroll"', ".scroll(")
 _WAITS = re.compile(r"setTimeout|setInterval|await |\.then\(")
 _ON_USER_ACTION = re.compile(r"""["'](?:click|submit|input|change|keyup)["']|\.(?:click|submit)\(|onclick""")

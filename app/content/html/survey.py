@@ -40,6 +40,11 @@ class Survey:
         return self.core_size - size("".join(link.text for link in self.core.select("a[href]")))
 
     @cached_property
+    def has_linked_styles(self) -> bool:
+        root = self.page.closest("html") or self.page
+        return root.select_one("link[rel~=stylesheet]") is not None
+
+    @cached_property
     def lines(self) -> list[str]:
         return [line for line in map(str.strip, self.core.to_text().splitlines()) if line]
 
