@@ -3,7 +3,7 @@
 from ipaddress import IPv4Address, ip_address
 
 import pytest
-from hypothesis import given, settings
+from hypothesis import given
 from hypothesis import strategies as st
 
 from app.errors import ToolError
@@ -12,8 +12,6 @@ from app.net.policy import AddressPolicy, Verdict, refusal
 from app.net.upstream import Upstream
 from app.net.urls import parse_url
 from app.settings import Settings
-
-seeded = settings(derandomize=True, database=None, deadline=None)
 
 
 def policy(**values):
@@ -116,7 +114,6 @@ def test_proxy_choice(monkeypatch):
     assert Upstream.from_settings(Settings(_env_file=None, proxy="none")).choose("a.example", 1, secure=True) is None
 
 
-@seeded
 @given(st.ip_addresses(v=4))
 def test_every_spelling_of_an_address_gets_one_verdict(address):
     number = int(address)
@@ -128,7 +125,6 @@ def test_every_spelling_of_an_address_gets_one_verdict(address):
     assert address.is_global or verdict is Verdict.NOT_PUBLIC
 
 
-@seeded
 @given(st.sampled_from(["http://", "https://a@", "http://[", "http://xn--", ""]), st.text())
 def test_any_text_is_a_url_or_a_clear_error(prefix, text):
     try:
