@@ -30,7 +30,6 @@ def test_only_escapes_of_readable_characters_are_undone():
     assert select(r'["\udc00"]', "[0]") == r'"\udc00"'
 
 
-@settings(derandomize=True, database=None, deadline=None)
 @given(VALUES)
 def test_indenting_keeps_the_value(value):
     text = json.dumps(value)

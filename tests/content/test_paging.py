@@ -11,7 +11,7 @@ TABLE = "| a | b |\n| --- | --- |\n" + "\n".join(f"| {n} | value |" for n in ran
 FRAGMENTS = st.sampled_from(
     ["\n", "\n\n", "```", "~~~\n", "# ", "| a |", "---", "[Page 1]", "。", " ", "word " * 9, "\r\n"]
 )
-seeded = settings(derandomize=True, database=None, deadline=None, max_examples=300)
+seeded = settings(max_examples=300)
 
 
 def pieces(content, max_length):

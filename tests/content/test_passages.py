@@ -99,7 +99,7 @@ BLOCKS = [
 ]
 
 
-@settings(derandomize=True, database=None, deadline=None, max_examples=200)
+@settings(max_examples=200)
 @given(st.lists(st.sampled_from(BLOCKS), max_size=12), st.sampled_from(["gull", "tern tide"]), st.integers(500, 3000))
 def test_never_too_long_and_fences_balance(blocks, query, max_length):
     content = "\n\n".join(blocks)

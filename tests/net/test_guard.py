@@ -134,7 +134,7 @@ async def test_a_proxy_that_refuses_is_named_without_its_password(scheme, url, s
     assert "hunter2" not in error["message"]
 
 
-@settings(derandomize=True, database=None, deadline=None, max_examples=300)
+@settings(max_examples=300)
 @given(
     st.sampled_from([b"", b"\x05\x01\x00", b"\x05\x01\x00\x05\x01\x00", b"\x05\x01\x00\x05\x01\x00\x03"]), st.binary()
 )

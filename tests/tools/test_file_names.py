@@ -52,7 +52,7 @@ def test_numbers_go_before_the_whole_extension():
     assert [next(names), next(names)] == ["a.tar.gz", "a (1).tar.gz"]
 
 
-@settings(derandomize=True, database=None, deadline=None, max_examples=500)
+@settings(max_examples=500)
 @given(st.text() | st.text(". /\\conul1é\x00"), st.binary())
 def test_any_name_comes_out_plain(text, noise):
     for name in (safe_name(text), safe_name(text * 40), name_from_disposition(b"filename*=" + text.encode() + noise)):
