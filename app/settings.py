@@ -126,7 +126,7 @@ class Settings(BaseSettings):
 
     # Shared state
     redis_url: Annotated[str, AfterValidator(_redis_url)] | None = Field(None, repr=False)
-    cache_mb: PositiveFloat = 128
+    cache_mb: PositiveFloat = 32
 
     @field_validator("proxy")
     @classmethod

@@ -11,9 +11,9 @@ import brotli
 from app.errors import ToolError
 
 if sys.version_info >= (3, 14):
-    from compression import zstd
+    from compression import zstd as zstd
 else:
-    from backports import zstd
+    from backports import zstd as zstd
 
 ACCEPTED = "gzip, deflate, br, zstd"
 _STEP = 512 * 1024

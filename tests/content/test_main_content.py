@@ -44,6 +44,11 @@ CONTENTS = {
     "chinese article": "<div>2026-03-01 08:00</div>" + each(f"<p>{CHINESE}</p>", "一二三四五六"),
     "chinese brief": f"<div>2026-03-01 08:00</div><p>{CHINESE.format('一')}</p>",
     "short lines": f"{prose(4)}<p>Yes.</p><h2>Kit</h2><ul><li>Rope</li><li>Tar</li></ul><p>42</p>{prose(9)}",
+    "last line of a manual": each(f"<section class=part><h2>Part {{0}}</h2>{prose(3)}</section>", range(100))
+    + "<p id=last>The buoy weighs 42 kg.</p>",
+    "last section of a manual": each(f"<section class=part><h2>Part {{0}}</h2>{prose(3)}</section>", range(30))
+    + "<section class=part><h2>Weight</h2><p>42 kg.</p></section>",
+    "boxes in an article": f"{prose(9)}<div class=note>Mind the ebb.</div>{prose(20)}<div class=fact>It is 42 m.</div>",
     "code at the end": f"{prose(6)}<h2>Install</h2><pre><code>pip install tides</code></pre>",
     "reference": each("<h2>{0}()</h2><p>Returns the {0} table.</p><pre>table = get_{n}()</pre>", TOPICS * 3),
     "table after prose": prose(6) + TABLE,

@@ -16,6 +16,7 @@ _SHORT = 700
 _LONGEST_NAME = 30
 _TAG_ALONE = 2
 """How many words a name has that is only a tag: the tag, and the end mark."""
+_TEXT = tag_set("p h2 h3 h4 ul ol li dl dt dd")
 _SECTIONING = tag_set("main article header form center")
 _TABLE, _ROW, _HEADER_CELL = tag_set("table"), tag_set("tr"), tag_set("th")
 _CELL, _LIST, _MAIN = tag_set("td th"), tag_set("ul ol dl"), tag_set("main article")
@@ -63,9 +64,12 @@ def _in_kept_item(layout: Layout, kept: Mask) -> Mask:
 def _plain_text(layout: Layout, kept: Mask, beside: Mask) -> Mask:
     """What an author wrote has no classes of its own: it stays with the rest of its container."""
     page = layout.page
-    is_container = (page.name_words.counts()[page.name] > _TAG_ALONE) | _SECTIONING[page.tree.tag]
-    container = page.tree.nearest(is_container)[page.blocks.owner]
-    return beside & (layout.link_density < 0.5) & (_share_kept(layout, kept, container) > 0.6)
+    # A paragraph may have an id or a style and still be plain, as long as its name says nothing that we know.
+    is_named = (page.name_words.counts()[page.name] > _TAG_ALONE) & ~(_TEXT[page.tree.tag] & (page.groups == 0))
+    is_section, share = _SECTIONING[page.tree.tag], layout.share_within(page.blocks.length * kept)
+    container = page.tree.nearest(is_named | is_section)[page.blocks.owner]
+    known_container = page.tree.nearest((page.groups != 0) | is_section)[page.blocks.owner]
+    return beside & (layout.link_density < 0.5) & ((share[container] > 0.6) | (share[known_container] > 0.97))
 
 
 def _panels(layout: Layout, kept: Mask, beside: Mask) -> Mask:

@@ -1,12 +1,17 @@
 """A page as one call read it, kept so that later calls can continue in the same text."""
 
+import asyncio
 import hashlib
+from collections.abc import Callable
 
 import msgspec
 
 from app.cache import Cache
 from app.content.document import Document
 from app.models.base import join_notes
+from app.net.compression import zstd
+
+_INLINE_BYTES = 500_000
 
 
 class Page(msgspec.Struct):
@@ -52,13 +57,18 @@ class Snapshots:
         snapshot = snapshot or (await self._cache.get(self._key) or b"").decode()
         stored = await self._cache.get(f"{self._key}:{snapshot}") if snapshot else None
         try:
-            return msgspec.msgpack.decode(stored, type=Page) if stored else None
-        except msgspec.DecodeError:
+            return msgspec.msgpack.decode(await _apply(zstd.decompress, stored), type=Page) if stored else None
+        except (msgspec.DecodeError, zstd.ZstdError):
             return None  # A replica of another release wrote it.
 
     async def keep(self, page: Page, seconds: float) -> None:
-        await self._cache.set(f"{self._key}:{page.snapshot}", msgspec.msgpack.encode(page), seconds)
+        packed = await _apply(lambda data: zstd.compress(data, 1), msgspec.msgpack.encode(page))
+        await self._cache.set(f"{self._key}:{page.snapshot}", packed, seconds)
         await self._cache.set(self._key, page.snapshot.encode(), seconds)
+
+
+async def _apply(codec: Callable[[bytes], bytes], data: bytes) -> bytes:
+    return codec(data) if len(data) < _INLINE_BYTES else await asyncio.to_thread(codec, data)
 
 
 def _digest(text: str) -> str:
