@@ -1,10 +1,11 @@
 """Each kind of page, in each kind of layout: all of its content comes back, and none of its furniture."""
 
+import json
 import re
 
 import pytest
 
-from tests.content.html_pages import article, page, prose, read
+from tests.content.html_pages import article, page, prose, read, site
 
 TOPICS = ["Tides", "Ferries", "Weather", "Fishing", "Sailing", "Charts", "Moorings", "Events"]
 NAMES = ["Ingrid", "Oluwaseun", "Marta", "Kenji", "Priya", "Tomasz"]
@@ -99,6 +100,12 @@ def test_teasers_do_not_outweigh_a_brief():
     story = f"<h1>港口测量完成</h1><div>2026-03-01 08:00</div><div class=text><p>{CHINESE.format('一') * 2}</p></div>"
     content = read(page(f"<div>{story}</div><div><ul>{teasers}</ul></div>", title="港口测量完成")).content
     assert CHINESE.format("一") in content and "NOISE" not in content
+
+
+def test_data_for_scripts_is_not_content():
+    data = json.dumps({"rows": [f"NOISE row {n}, which the script will draw." for n in range(200)]})
+    content = read(site(f"<h1>Harbour survey</h1><div class=state>{data}</div>{prose(3)}")).content
+    assert "survey boat" in content and "NOISE" not in content
 
 
 @pytest.mark.parametrize("tag", ["nav", "header"])

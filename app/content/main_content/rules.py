@@ -53,7 +53,9 @@ def _series(layout: Layout, kept: Mask, beside: Mask) -> Mask:
     """Every post of a thread and every item of a listing, if most of their like are kept."""
     several = np.bincount(layout.shape, kept)[layout.shape] >= 2
     share = _share_kept(layout, kept, layout.shape)
-    return several & ((beside & (share > 0.6)) | (_in_kept_item(layout, kept) & (share > 0.3)))
+    is_title = beside & HEADING[layout.page.tree.tag[layout.page.blocks.owner]]
+    more: Mask = several & ((beside & (share > 0.6)) | ((is_title | _in_kept_item(layout, kept)) & (share > 0.3)))
+    return more
 
 
 def _in_kept_item(layout: Layout, kept: Mask) -> Mask:
@@ -69,7 +71,9 @@ def _plain_text(layout: Layout, kept: Mask, beside: Mask) -> Mask:
     is_section, share = _SECTIONING[page.tree.tag], layout.share_within(page.blocks.length * kept)
     container = page.tree.nearest(is_named | is_section)[page.blocks.owner]
     known_container = page.tree.nearest((page.groups != 0) | is_section)[page.blocks.owner]
-    return beside & (layout.link_density < 0.5) & ((share[container] > 0.6) | (share[known_container] > 0.97))
+    is_text = (share[container] > 0.6) | (share[known_container] > 0.97)
+    is_citation = (share[container] > 0.85) & (container > 0)
+    return beside & np.where(layout.link_density < 0.5, is_text, is_citation)
 
 
 def _panels(layout: Layout, kept: Mask, beside: Mask) -> Mask:
@@ -119,11 +123,13 @@ def _data_tables(layout: Layout, kept: Mask, beside: Mask) -> Mask:
 def _item_links(layout: Layout, kept: Mask, beside: Mask) -> Mask:
     """The link that leads from each kept item of a listing to its page: the item's longest."""
     page = layout.page
+    is_card = (layout.twins >= 3) & (layout.link_share > 0) & (page.text_within < 2 * _SHORT)
+    card = page.tree.nearest(is_card)[page.blocks.home]
     longest = np.zeros(len(page.name))
-    np.maximum.at(longest, layout.item, page.blocks.link_length)
-    is_title = (page.blocks.link_length == longest[layout.item]) & (layout.link_density > 0.8)
+    np.maximum.at(longest, card, page.blocks.link_length)
+    is_title = (card > 0) & (page.blocks.link_length == longest[card]) & (layout.link_density > 0.8)
     is_heading = HEADING[page.tree.tag[page.blocks.owner]]
-    more: Mask = (beside | is_heading) & is_title & _in_kept_item(layout, kept)
+    more: Mask = (beside | is_heading) & is_title & (_share_kept(layout, kept, card) > 0.3)
     return more
 
 

@@ -4,14 +4,16 @@ import numpy as np
 
 from app.content.main_content.layout import Layout
 from app.content.main_content.rules import complete
-from app.content.main_content.tree import Mask, Numbers
+from app.content.main_content.tree import Mask, Numbers, tag_set
 
 _SURE = 0.6
 _LONGEST_BANNER = 1000
+_SHORTEST_DATA = 1000
+_PLAIN_BOX = tag_set("div span")
 
 
 def select_blocks(layout: Layout, chances: Numbers) -> Mask:
-    chances = chances * np.where(_is_furniture(layout, chances), 0.01, 1)
+    chances = chances * np.where(_is_furniture(layout, chances) | _is_script_data(layout), 0.01, 1)
     kept = _likeliest_blocks(chances, layout.page.blocks.words) & ~_doubtful_beside_article(layout, chances)
     if layout.page.headline is not None:
         kept[layout.page.headline] = True
@@ -24,6 +26,15 @@ def _is_furniture(layout: Layout, chances: Numbers) -> Mask:
     is_banner = consent & bool(layout.page.blocks.length[consent].sum() < _LONGEST_BANNER)
     is_doubtful = (chances < 0.5) | (layout.link_density > 0.8)
     return is_banner | (layout.named("menu footer sidebar consent related") & is_doubtful)
+
+
+def _is_script_data(layout: Layout) -> Mask:
+    """JSON that a page keeps for its scripts, in an element that a linked style sheet hides."""
+    tree, blocks = layout.page.tree, layout.page.blocks
+    is_data = _PLAIN_BOX[tree.tag[blocks.home]] & (blocks.length > _SHORTEST_DATA)
+    for index in is_data.nonzero()[0].tolist():
+        is_data[index] = blocks.texts[index].startswith(('{"', '[{"'))
+    return is_data
 
 
 def _likeliest_blocks(chances: Numbers, words: Numbers) -> Mask:
