@@ -103,7 +103,7 @@ def main() -> None:
                 print(kind, page.id[:8], f"{len(lost)} of {len(outcomes)}", repr(" ".join(lost[0].split())[:90]))
     print("| In the main content | Found | Survive |\n| --- | --- | --- |")
     for kind, count in found.items():
-        print(f"| {kind} | {count} | {survived[kind] / count:.1%} |")
+        print(f"| {kind} | {count} | {survived[kind]} ({survived[kind] / count:.1%}) |")
 
 
 if __name__ == "__main__":
