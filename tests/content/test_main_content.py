@@ -102,6 +102,36 @@ def test_teasers_do_not_outweigh_a_brief():
     assert CHINESE.format("一") in content and "NOISE" not in content
 
 
+def test_footnotes_and_warnings_stay():
+    notes = "<aside class=admonition>Mind the ebb.</aside><footer class=footnotes><ol><li>Log, page 12.</ol></footer>"
+    content = read(site(f"<article><h1>Harbour survey</h1>{prose(12)}{notes}</article>")).content
+    assert "Mind the ebb." in content and "Log, page 12." in content
+
+
+def test_a_long_consent_dialog_does_not_outweigh_a_short_page():
+    dialog = f"<div id=consent>{prose(12).replace('boat', 'NOISE')}</div>"
+    assert read(page(f"{dialog}<main><h1>Hours</h1><p>Daily.</p></main>")).content == "# Hours\n\nDaily."
+
+
+def test_a_table_that_lays_out_the_page_is_not_data():
+    text = prose(5).replace("<p>", "").replace("</p>", "<br><br>")
+    content = read(
+        page(f"<table><tr><td colspan=2><ul>{LINKS}</ul><tr><td><a href=/>NOISE</a><td>{text}</table>")
+    ).content
+    assert content.startswith("On day 0") and "NOISE" not in content
+
+
+def test_a_page_that_is_a_table_of_contents():
+    chapters = each("<li><a href=/c{n}>Chapter {n}</a>", range(80))
+    assert "Chapter 79" in read(page(f"<h1>Manual</h1><nav class=toc><ul>{chapters}</ul></nav><p>Draft.</p>")).content
+
+
+def test_the_index_of_a_folder_keeps_its_links():
+    files = each("<a href=f{n}.tar.gz>f{n}.tar.gz</a>      01-Jan-2026 10:00   {n}K\n", range(40))
+    content = read(page(f"<h1>Index of /docs</h1><pre>{files}</pre>")).content
+    assert "\n[f39.tar.gz](https://example.org/docs/f39.tar.gz) 01-Jan-2026 10:00 39K" in content
+
+
 def test_data_for_scripts_is_not_content():
     data = json.dumps({"rows": [f"NOISE row {n}, which the script will draw." for n in range(200)]})
     content = read(site(f"<h1>Harbour survey</h1><div class=state>{data}</div>{prose(3)}")).content

@@ -51,7 +51,7 @@ def _remove_large_menus(document: Document) -> None:
         if len(menu.select("a")) < _LARGE_MENU or menu.closest("main, article") or menu.select_one(_NOT_IN_A_MENU):
             continue
         # One that was never closed holds the rest of the page, and a table of contents may be the whole of it.
-        if menu.tag == "footer" or _is_followed_by_text(menu):
+        if menu.tag == "footer" or (_is_followed_by_text(menu) and "toc" not in names(menu)):
             menu.extract()
 
 

@@ -4,7 +4,7 @@ import re
 
 from turbohtml import Document, Element, Text
 
-from app.content.html.text import is_within, names
+from app.content.html.text import is_within, names, write_line_breaks
 
 _GUTTER = (
     "[class*=lineno], [class*=line-num], [class*=linenum i], [class*=gutter], .ln, .lnt, .gl, .hljs-ln-numbers,"
@@ -33,7 +33,10 @@ def tidy_code(document: Document) -> None:
         if _has_a_row_per_line(table):
             table.tag = "pre"
     for block in document.select("pre"):
-        if is_within(block, document):
+        if _is_list_of_links(block):
+            write_line_breaks(block)
+            block.tag = "div"
+        elif is_within(block, document):
             _leave_numbered_table(block)
     for block in document.select("pre"):
         if is_within(block, document):
@@ -52,6 +55,16 @@ def _is_block(code: Element) -> bool:
         and code.parent is not None
         and (code.parent.text.strip() == text or "pre" in (code.attr("style") or ""))
     )
+
+
+def _is_list_of_links(block: Element) -> bool:
+    """A web server's index of a folder is one, and a fence would lose its addresses."""
+    links = block.select(":scope > a[href]:not([href^='#'])")
+    if len(links) < 2:
+        return False
+    lines = [line.lstrip() for line in block.text.splitlines() if line.strip()]
+    labels = tuple(filter(None, (link.text.strip() for link in links[:200])))
+    return sum(line.startswith(labels) for line in lines[:100]) >= 0.9 * len(lines[:100])
 
 
 def _has_a_row_per_line(table: Element) -> bool:

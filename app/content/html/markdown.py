@@ -8,7 +8,7 @@ from turbohtml import Element, Markdown, Node, Text
 from app.content.html.addresses import escape_brackets, resolve_addresses
 from app.content.html.styles import declarations
 from app.content.html.tables import tidy_tables
-from app.content.html.text import HEADINGS, one_line
+from app.content.html.text import HEADINGS, one_line, write_line_breaks
 
 # Noncharacters stand for markup until the end, so that touching runs can be merged with no risk to code.
 _OPEN_BOLD, _CLOSE_BOLD, _OPEN_ITALIC, _CLOSE_ITALIC = "\ufde0\ufde1\ufde2\ufde3"
@@ -20,7 +20,7 @@ _BLANK_LINES = re.compile(r"\n(?:[ >\xa0\u3000\u200b\ufeff]*\n)+")
 _LONE_MARKER = re.compile(r"(\n[ >]*(?:[-*+]|\d+[.)]) )[ \xa0]*\n[\n ]+(?<= )(?![-*+>] |\d+[.)] |\Z)")
 _PASSES_FOR_STRUCTURE = re.compile(r"\s*(#{1,6}\s|```|~~~)")
 _NOT_AN_EXPONENT = re.compile(r"st|nd|rd|th|er?|TM|SM|\[.*|\W*")
-_NEW_WORD = re.compile(r"[a-z0-9.:%)][A-Z$€£¥]|[a-z:]\d|\d[a-z]")
+_NEW_WORD = re.compile(r"[a-z0-9.:%)][A-Z$€£¥]|[A-Z][A-Z][a-z]|[a-z:]\d|\d[a-z]")
 
 
 def _wrapped(opening: str, closing: str) -> Callable[[Element, str], str]:
@@ -112,7 +112,7 @@ def tidy_blocks(root: Node) -> None:
         before = label.previous_sibling
         if isinstance(before, Element):
             left, right = before.text, label.text
-            if len(left) > 1 and len(right) > 1 and _NEW_WORD.fullmatch(left[-1] + right[0]):
+            if len(left) > 1 and len(right) > 1 and _NEW_WORD.match(left[-1] + right[:2]):
                 label.insert_before(Text(" "))
 
 
@@ -125,9 +125,7 @@ def _write_out_line_ends(root: Node) -> None:
             continue  # It is code, and will be fenced.
         del element.attrs["style"]
         if keeps_lines and not element.select_one(_BLOCK):
-            for node in [node for node in element.descendants if isinstance(node, Text)]:
-                parts = [part for line in node.data.split("\n") for part in (Element("br"), Text(line))]
-                node.replace_with(*parts[1:])
+            write_line_breaks(element)
 
 
 def _tidy_links(root: Node) -> None:

@@ -19,6 +19,7 @@ from app.content.html.text import names, previous_element, size
 
 # Amounts of text: a name, a paragraph or two, a short article, a full one.
 _BARE, _THIN, _MODEST, _FULL = 60, 600, 2500, 8000
+_FEW_SCRIPTS = 4
 
 _SIDE_MATTER = re.compile(
     r"(?<![a-z])(?:ads?|gpt|dfp|form|gform|cart|chat|side|map|year|time|date|clock|toc|count|fb|errors?)(?![a-z])|advert"
@@ -199,6 +200,14 @@ def _section_is_empty(survey: Survey) -> bool:
     return bool(survey.scripts.addresses) and any(_is_gap(box) and not box.select_one("*") for box in containers)
 
 
+def _main_has_a_slot(survey: Survey) -> bool:
+    """On a page with few scripts, an empty box with an id in the main region is there for one of them to fill."""
+    if not 0 < len(survey.scripts.addresses) <= _FEW_SCRIPTS:
+        return False
+    boxes = _in_content(survey, f":is({MAIN_REGION}, article) > :is({_CONTAINER}, p, table)[id]")
+    return any(_is_gap(box) and not box.select_one("*") for box in boxes)
+
+
 def _fetches_itself(survey: Survey) -> bool:
     return bool(_in_content(survey, _FETCHES_ITSELF))
 
@@ -265,6 +274,7 @@ _SIGNS: tuple[_Sign, ...] = (
     (_FULL, _defines_element, "a script builds an element of the page"),
     (_THIN, _has_empty_container, "a container is empty"),
     (_MODEST, _section_is_empty, "a section is empty"),
+    (_FULL, _main_has_a_slot, "the main region has an empty place"),
     (_FULL, _fetches_itself, "an element fetches its own content"),
     (_FULL, _loads_on_scroll, "more loads on scrolling"),
     (_MODEST, _script_fills_a_gap, "a script fills an empty element"),

@@ -63,7 +63,9 @@ def _is_layout(table: Element, rows: list[list[Element]]) -> bool:
         table.select_one("table") and sum(row[0].tag == "th" for row in rows if row) < 2
     ):
         return True
-    return size(table.text) > _LONG_CELL and any(size(cell.text) > _LONG_CELL for row in rows for cell in row)
+    total = size(table.text)
+    longest = max(size(cell.text) for row in rows for cell in row) if total > _LONG_CELL / 2 else 0
+    return longest > min(_LONG_CELL, max(_LONG_CELL / 2, 0.7 * total))
 
 
 def _span(cell: Element, name: str) -> int:

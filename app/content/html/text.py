@@ -1,6 +1,6 @@
-"""Measures of text that the other modules share."""
+"""What the other modules share about text and elements."""
 
-from turbohtml import Element, Node
+from turbohtml import Element, Node, Text
 
 HEADINGS = "h1, h2, h3, h4, h5, h6"
 
@@ -27,6 +27,13 @@ def outermost(elements: list[Element]) -> list[Element]:
     """Those that lie in none of the others."""
     found = set(elements)
     return [element for element in elements if found.isdisjoint(element.ancestors)]
+
+
+def write_line_breaks(element: Element) -> None:
+    """Put a <br> for each line end, for text that will no longer keep its white space."""
+    for node in [node for node in element.descendants if isinstance(node, Text)]:
+        parts = [part for line in node.data.split("\n") for part in (Element("br"), Text(line))]
+        node.replace_with(*parts[1:])
 
 
 def previous_element(node: Node) -> Element | None:

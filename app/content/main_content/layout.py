@@ -6,12 +6,13 @@ from collections.abc import Iterator
 import numpy as np
 
 from app.content.main_content.page import Page
-from app.content.main_content.tree import HEADING, IMAGE, Indexes, Mask, Numbers, running_totals
+from app.content.main_content.tree import HEADING, IMAGE, Indexes, Mask, Numbers, running_totals, tag_set
 from app.content.main_content.vocabulary import GROUP_BITS
 
 Features = Iterator[tuple[str, Numbers | float]]
 
 _LEVELS = 4
+_MAIN = tag_set("main article")
 _DATE = re.compile(r"(?:19|20)\d\d ?[-/.年] ?\d|[a-z.\d],? 20\d\d|\d:\d\d")
 
 
@@ -21,8 +22,10 @@ class Layout:
         self.page = page
         self.order = np.arange(len(blocks))
         self.total = float(page.text_within[0])
-        # A name on a wrapper of the whole page ("has-sidebar") says nothing about what is in it.
+        # A name on a wrapper of the whole page ("has-sidebar") says nothing about what is in it. But a consent
+        # dialog can be most of a short page.
         self.is_part = page.text_within < 0.9 * self.total
+        self.is_part |= page.groups & GROUP_BITS["consent"] != 0
         self.link_density = blocks.link_length / blocks.length
         is_prose = (blocks.length > 60) & (self.link_density < 0.5) & (page.first_copy == self.order)
         self.prose = (blocks.length - blocks.link_length) * is_prose
@@ -42,6 +45,7 @@ class Layout:
         path = tree.sum_above((tree.tag + 1) ** 3 * (self.depth + 7) ** 2 % 1009)
         self.shape = _number(path[blocks.home] * len(tree.tag) + page.kind[blocks.home])
         self.section = HEADING[tree.tag[blocks.owner]].cumsum()
+        self.in_main = tree.inside(_MAIN[tree.tag])[blocks.home]
         self.inherited_groups = tree.fold_above(np.bitwise_or, page.groups * self.is_part)[blocks.home]
         is_unit = (self.outermost == np.arange(len(page.name))) & (self.block_count > 1)
         self.twins = np.bincount(page.kind, is_unit)[page.kind] * is_unit

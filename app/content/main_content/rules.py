@@ -19,7 +19,7 @@ _TAG_ALONE = 2
 _TEXT = tag_set("p h2 h3 h4 ul ol li dl dt dd")
 _SECTIONING = tag_set("main article header form center")
 _TABLE, _ROW, _HEADER_CELL = tag_set("table"), tag_set("tr"), tag_set("th")
-_CELL, _LIST, _MAIN = tag_set("td th"), tag_set("ul ol dl"), tag_set("main article")
+_CELL, _LIST = tag_set("td th"), tag_set("ul ol dl")
 
 
 def complete(layout: Layout, kept: Mask) -> Mask:
@@ -43,10 +43,12 @@ def _short_page(layout: Layout, kept: Mask) -> Mask:
     """All of a page, or of its main region, that says too little to choose from."""
     page = layout.page
     plain = ~layout.named(_FURNITURE)
-    in_main = page.tree.inside(_MAIN[page.tree.tag])[page.blocks.home] & plain
+    in_main = layout.in_main & plain
     whole = in_main if (in_main & kept).any() else plain & ~layout.named("header")
-    is_short = bool(page.blocks.length[whole].sum() < _SHORT) and layout.total < 2 * _SHORT
-    return whole & is_short & ~layout.named("profile actions")
+    length = float(page.blocks.length[whole].sum())
+    is_short = length < _SHORT and layout.total < 2 * _SHORT
+    # With next to nothing else on it, the page is its table of contents.
+    return (whole & is_short & ~layout.named("profile actions")) | (layout.named("contents") & (length < _SHORT / 4))
 
 
 def _series(layout: Layout, kept: Mask, beside: Mask) -> Mask:
@@ -105,6 +107,11 @@ def _code(layout: Layout, kept: Mask, beside: Mask) -> Mask:
     return beside & PRE[layout.page.tree.tag[layout.page.blocks.owner]]
 
 
+def _notes(layout: Layout, kept: Mask, beside: Mask) -> Mask:
+    """Footnotes and warnings, which are marked up as footers and asides."""
+    return layout.named("notes") & layout.in_main & ~layout.named("menu dialog signup related")
+
+
 def _data_tables(layout: Layout, kept: Mask, beside: Mask) -> Mask:
     """A table of data stays whole, or its values would stand under the wrong headings."""
     tree = layout.page.tree
@@ -114,7 +121,8 @@ def _data_tables(layout: Layout, kept: Mask, beside: Mask) -> Mask:
     table = tree.nearest(is_table)[layout.page.blocks.home]
     cells, rows = tree.sum_below(_CELL[tree.tag]), tree.sum_below(_ROW[tree.tag])
     is_grid = is_table & (tree.sum_below(is_table) == 1) & (rows > 1) & (cells > rows)
-    is_data = is_grid & (layout.block_count <= 2 * cells)
+    holds_text = layout.page.blocks.sum_within(layout.page.blocks.length > _SHORT) > 0
+    is_data = is_grid & (layout.block_count <= 2 * cells) & ~(holds_text & (rows < 5))
     is_headed = (tree.sum_below(_HEADER_CELL[tree.tag]) > 0) & (layout.link_share < 0.5)
     more: Mask = is_data[table] & ((_share_kept(layout, kept, table) > 0.2) | (is_headed[table] & beside))
     return more
@@ -162,6 +170,7 @@ _RULES: tuple[Callable[[Layout, Mask, Mask], Mask], ...] = (
     _lists,
     _gaps,
     _code,
+    _notes,
     _data_tables,
     _item_links,
     _authors,

@@ -15,6 +15,7 @@ _PLAIN_BOX = tag_set("div span")
 def select_blocks(layout: Layout, chances: Numbers) -> Mask:
     chances = chances * np.where(_is_furniture(layout, chances) | _is_script_data(layout), 0.01, 1)
     kept = _likeliest_blocks(chances, layout.page.blocks.words) & ~_doubtful_beside_article(layout, chances)
+    kept &= ~_links_before_text(layout, kept)
     if layout.page.headline is not None:
         kept[layout.page.headline] = True
     return complete(layout, kept)
@@ -23,7 +24,8 @@ def select_blocks(layout: Layout, chances: Numbers) -> Mask:
 def _is_furniture(layout: Layout, chances: Numbers) -> Mask:
     """On a page with little content, the best of its furniture would otherwise be taken for some."""
     consent = layout.named("consent")
-    is_banner = consent & bool(layout.page.blocks.length[consent].sum() < _LONGEST_BANNER)
+    is_short = bool(layout.page.blocks.length[consent].sum() < _LONGEST_BANNER)
+    is_banner = consent & (is_short | (~layout.in_main & bool(layout.in_main.any())))
     is_doubtful = (chances < 0.5) | (layout.link_density > 0.8)
     return is_banner | (layout.named("menu footer sidebar consent related") & is_doubtful)
 
@@ -43,6 +45,14 @@ def _likeliest_blocks(chances: Numbers, words: Numbers) -> Mask:
     found = (chances * words)[order].cumsum()
     expected_f1 = found / (words[order].cumsum() + found[-1] + 1e-9)
     return chances >= float(chances[order[expected_f1.argmax()]])
+
+
+def _links_before_text(layout: Layout, kept: Mask) -> Mask:
+    """A menu with no name, above a page that is otherwise prose."""
+    prose = layout.prose * kept
+    is_prose = bool(prose.sum() > 0.8 * layout.page.blocks.length[kept].sum())
+    start = min(int((prose > 0).argmax()), len(kept) if layout.page.headline is None else layout.page.headline)
+    return (layout.order < start) & (layout.link_density > 0.8) & is_prose
 
 
 def _doubtful_beside_article(layout: Layout, chances: Numbers) -> Mask:

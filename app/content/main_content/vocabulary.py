@@ -25,6 +25,7 @@ _NAME_GROUPS = {
     "paging": "pagination pager paging prev previous next",
     "actions": "btn button buttons actions toolbar tools vote like controls",
     "contents": "toc",
+    "notes": "footnote footnotes endnote endnotes references bibliography admonition callout",
     "caption": "caption figcaption figure credit gallery",
     "main": "main",
     "article": "article entry story blog news",
