@@ -128,6 +128,11 @@ class Settings(BaseSettings):
     redis_url: Annotated[str, AfterValidator(_redis_url)] | None = Field(None, repr=False)
     cache_mb: PositiveFloat = 32
 
+    @field_validator("api_key", "brave_api_key")
+    @classmethod
+    def _blank_is_none(cls, value: str | None) -> str | None:
+        return value or None
+
     @field_validator("proxy")
     @classmethod
     def _proxy_or_none(cls, value: str | None) -> str | None:
