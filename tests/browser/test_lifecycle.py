@@ -50,13 +50,19 @@ def family(folder):
     for process in psutil.Process().children(recursive=True):
         with suppress(psutil.Error):
             command = " ".join(process.cmdline())
-            if f"--user-data-dir={folder}" in command and "--type=" not in command:
+            if f"--user-data-dir={folder}" in command and "--type=" not in command and is_browser(process):
                 children = process.children(recursive=True)
-                found["driver"].append(process.parent())
+                driver = next(parent for parent in process.parents() if parent.ppid() == os.getpid())
+                found["driver"].append(driver)
                 found["browser"].append(process)
-                found["all"] += [process.parent(), process, *children]
+                found["all"] += [driver, process, *children]
                 found["renderer"] += filter(is_renderer, children)
     return found
+
+
+def is_browser(process):
+    """A wrapper script has the browser's command line too, and so has a child that it has only just forked."""
+    return process.num_threads() > 1
 
 
 def is_renderer(process):

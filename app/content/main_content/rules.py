@@ -72,7 +72,8 @@ def _plain_text(layout: Layout, kept: Mask, beside: Mask) -> Mask:
     is_named = (page.name_words.counts()[page.name] > _TAG_ALONE) & ~(_TEXT[page.tree.tag] & (page.groups == 0))
     is_section, share = _SECTIONING[page.tree.tag], layout.share_within(page.blocks.length * kept)
     container = page.tree.nearest(is_named | is_section)[page.blocks.owner]
-    known_container = page.tree.nearest((page.groups != 0) | is_section)[page.blocks.owner]
+    holds_all = share * page.text_within > 0.9 * page.blocks.length[kept].sum()
+    known_container = page.tree.nearest((page.groups != 0) | is_section | holds_all)[page.blocks.owner]
     is_text = (share[container] > 0.6) | (share[known_container] > 0.97)
     is_citation = (share[container] > 0.85) & (container > 0)
     return beside & np.where(layout.link_density < 0.5, is_text, is_citation)
