@@ -9,6 +9,7 @@ import argparse
 import time
 from collections import defaultdict
 from collections.abc import Callable
+from itertools import product
 from pathlib import Path
 from statistics import mean
 from unittest.mock import patch
@@ -45,9 +46,9 @@ def main() -> None:
 
     scores: dict[str, dict[str, list[float]]] = defaultdict(lambda: defaultdict(list))
     seconds: dict[str, float] = defaultdict(float)
-    for page in pages:
-        with patch("app.content.main_content.shipped_model", lambda model=models[page.fold]: model):
-            for name, read in READERS.items():
+    for fold, model in enumerate(models):
+        with patch("app.content.main_content.shipped_model", lambda model=model: model):
+            for (name, read), page in product(READERS.items(), [page for page in pages if page.fold == fold]):
                 started = time.process_time()
                 markdown = read(page)
                 seconds[name] += time.process_time() - started
