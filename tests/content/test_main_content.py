@@ -102,6 +102,32 @@ def test_teasers_do_not_outweigh_a_brief():
     assert CHINESE.format("一") in content and "NOISE" not in content
 
 
+@pytest.mark.parametrize("text", ["<p>Open daily.</p>", prose(8)])
+@pytest.mark.parametrize("name", ["ad", "newsletter-signup"])
+def test_an_advert_in_the_text_goes(text, name):
+    content = read(
+        site(f"<h1>Hours</h1>{text}<div class={name}>NOISE Save 50% on beds</div>{text}<p>Bring boots.</p>")
+    ).content
+    assert "Bring boots." in content and "NOISE" not in content
+
+
+@pytest.mark.parametrize("name", ["element-0243ad1", "cmp-text", "no-ads"])
+def test_a_name_that_only_resembles_furniture_is_none(name):
+    assert "Mind the ebb" in read(article(f"<p class={name}>Mind the ebb, which runs hard past the pier.</p>")).content
+
+
+def test_classified_ads_stay():
+    ads = each("<div class=ad><h3><a href=/b{n}>{0}'s sloop</a></h3><p>Moored at berth {n}.</p></div>", NAMES)
+    assert read(site(f"<h1>Boats for sale</h1>{ads}")).content.count("sloop") == len(NAMES)
+
+
+def test_the_attachments_of_a_notice_stay():
+    files = each("<div class=fj><a href=/f{n}>{n}.{0}</a></div>", ["申请表.docx", "规划全文.pdf"])
+    text = each(f"<p>{CHINESE}</p>", "一二三四五六")
+    content = read(page(LAYOUTS["named divs"].format(f"<h1>通知</h1><div class=text>{text}</div>{files}"))).content
+    assert "申请表.docx](https://example.org/f0)" in content and "规划全文.pdf](https://example.org/f1)" in content
+
+
 def test_footnotes_and_warnings_stay():
     notes = "<aside class=admonition>Mind the ebb.</aside><footer class=footnotes><ol><li>Log, page 12.</ol></footer>"
     content = read(site(f"<article><h1>Harbour survey</h1>{prose(12)}{notes}</article>")).content
@@ -156,5 +182,5 @@ def test_a_text_that_may_hold_formulas_is_not_taken_for_one():
 
 def test_empty_elements_leave_no_blank_lines_but_code_keeps_its_own():
     filler = "<p>&nbsp;</p><p><a href=/x></a></p><div><br><br></div>"
-    content = read(article(f"{filler}<p><b>Note&nbsp;</b>this</p><pre>a\n\n\n \nb</pre>{filler}")).content
-    assert "expected.\n\n**Note**\xa0this\n\n```\na\n\n\n \nb\n```\n\nOn day" in content
+    content = read(article(f"{filler}<p><b>Note&nbsp;</b>this ``` too</p><pre>a\n\n\n \nb</pre>{filler}")).content
+    assert "expected.\n\n**Note**\xa0this ``` too\n\n```\na\n\n\n \nb\n```\n\nOn day" in content

@@ -15,7 +15,7 @@ _OPEN_BOLD, _CLOSE_BOLD, _OPEN_ITALIC, _CLOSE_ITALIC = "\ufde0\ufde1\ufde2\ufde3
 _EMPHASIS = "b, strong, i, em, s, del, strike"
 _BLOCK = f"p, div, li, pre, table, blockquote, {HEADINGS}"
 _MAX_NESTING = 9
-_FENCED = re.compile(r"(```+)[^`\n]*\n.*?\n[ >]*\1(?=\n|\Z)", re.S)
+_FENCED = re.compile(r"^[ >*+\-\d.):]*+(```+)[^`\n]*\n.*?^[ >]*\1$", re.S | re.M)
 _BLANK_LINES = re.compile(r"\n(?:[ >\xa0\u3000\u200b\ufeff]*\n)+")
 _LONE_MARKER = re.compile(r"(\n[ >]*(?:[-*+]|\d+[.)]) )[ \xa0]*\n[\n ]+(?<= )(?![-*+>] |\d+[.)] |\Z)")
 _PASSES_FOR_STRUCTURE = re.compile(r"\s*(#{1,6}\s|```|~~~)")
@@ -79,8 +79,8 @@ def to_markdown(root: Node, base_url: str) -> str:
 def _close_up(markdown: str) -> str:
     """Take out the blank lines that empty elements leave, except in code."""
     parts, start = [], 0
-    for code in _FENCED.finditer(markdown):
-        parts += [markdown[start : code.start()], code[0]]
+    for code in _FENCED.finditer(markdown) if "```" in markdown else ():
+        parts += [markdown[start : code.start(1)], markdown[code.start(1) : code.end()]]
         start = code.end()
     parts.append(markdown[start:])
     parts[::2] = [_LONE_MARKER.sub(r"\1", _BLANK_LINES.sub(_one_blank_line, prose)) for prose in parts[::2]]

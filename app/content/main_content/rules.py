@@ -3,6 +3,7 @@
 Each rule takes the blocks kept so far, and the candidates beside them, and gives more to keep.
 """
 
+import re
 from collections.abc import Callable
 
 import numpy as np
@@ -11,7 +12,8 @@ from app.content.main_content.layout import Layout
 from app.content.main_content.tree import HEADING, PRE, Indexes, Mask, Numbers, running_totals, tag_set
 from app.content.main_content.vocabulary import GROUP_BITS
 
-_FURNITURE = "menu breadcrumb footer sidebar consent dialog advert share related signup comment"
+_FURNITURE = "menu breadcrumb footer sidebar consent dialog advert promotion share related signup comment"
+_ATTACHMENT = re.compile(r"^附件|\.(?:pdf|docx?|xlsx?|pptx?|wps|ofd|csv|zip|rar)\b", re.I)
 _SHORT = 700
 _LONGEST_NAME = 30
 _TAG_ALONE = 2
@@ -113,6 +115,18 @@ def _notes(layout: Layout, kept: Mask, beside: Mask) -> Mask:
     return layout.named("notes") & layout.in_main & ~layout.named("menu dialog signup related")
 
 
+def _attachments(layout: Layout, kept: Mask, beside: Mask) -> Mask:
+    """The files that a notice lists just below its text."""
+    texts, more = layout.page.blocks.texts, np.zeros(len(kept), np.bool_)
+    end = int(kept.nonzero()[0].max(initial=0))
+    for index in range(end + 1, len(kept)):
+        if index > end + 3:
+            break
+        if layout.link_density[index] and _ATTACHMENT.search(texts[index][:200]):
+            more[index], end = True, index
+    return more & ~layout.named(_FURNITURE)
+
+
 def _data_tables(layout: Layout, kept: Mask, beside: Mask) -> Mask:
     """A table of data stays whole, or its values would stand under the wrong headings."""
     tree = layout.page.tree
@@ -172,6 +186,7 @@ _RULES: tuple[Callable[[Layout, Mask, Mask], Mask], ...] = (
     _gaps,
     _code,
     _notes,
+    _attachments,
     _data_tables,
     _item_links,
     _authors,

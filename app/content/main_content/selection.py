@@ -1,14 +1,20 @@
 """Which blocks to keep: the model's choice, then the rules that outrank it."""
 
+import re
+
 import numpy as np
 
 from app.content.main_content.layout import Layout
 from app.content.main_content.rules import complete
 from app.content.main_content.tree import Mask, Numbers, tag_set
+from app.content.main_content.vocabulary import GROUP_BITS
 
 _SURE = 0.6
 _LONGEST_BANNER = 1000
 _SHORTEST_DATA = 1000
+_ADVERT_CLASS = re.compile(
+    r"(?<!\S)(?:ads?|advert|advertisement|newsletter)(?:[-_](?:slot|unit|box|banner|container|wrapper|signup))?(?!\S)"
+)
 _PLAIN_BOX = tag_set("div span")
 
 
@@ -18,7 +24,7 @@ def select_blocks(layout: Layout, chances: Numbers) -> Mask:
     kept &= ~_links_before_text(layout, kept)
     if layout.page.headline is not None:
         kept[layout.page.headline] = True
-    return complete(layout, kept)
+    return complete(layout, kept) & ~_is_advert(layout)
 
 
 def _is_furniture(layout: Layout, chances: Numbers) -> Mask:
@@ -28,6 +34,17 @@ def _is_furniture(layout: Layout, chances: Numbers) -> Mask:
     is_banner = consent & (is_short | (~layout.in_main & bool(layout.in_main.any())))
     is_doubtful = (chances < 0.5) | (layout.link_density > 0.8)
     return is_banner | (layout.named("menu footer sidebar consent related") & is_doubtful)
+
+
+def _is_advert(layout: Layout) -> Mask:
+    page = layout.page
+    is_slot = page.groups & (GROUP_BITS["advert"] | GROUP_BITS["signup"]) != 0
+    # The letters "ad" turn up in generated names too, so only a whole class will do.
+    for index in is_slot.nonzero()[0].tolist():
+        is_slot[index] = bool(_ADVERT_CLASS.search(page.tree.elements[index].attr("class") or ""))
+    advert = page.tree.inside(is_slot)[page.blocks.home]
+    # Where much of the page is so named, it is a page of classified ads.
+    return advert & bool(page.blocks.length[advert].sum() < min(_LONGEST_BANNER, layout.total / 4))
 
 
 def _is_script_data(layout: Layout) -> Mask:

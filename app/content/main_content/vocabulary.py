@@ -13,9 +13,10 @@ _NAME_GROUPS = {
     "related": "related recommend recommended recommendations popular trending similar recent latest hot rank "
     "suggested upsell tuijian xgyd relate",
     "share": "share sharing social follow facebook twitter weibo fenxiang",
-    "consent": "cookie cookies consent gdpr onetrust cookiebot cmp ccpa",
+    "consent": "cookie cookies consent gdpr onetrust cookiebot ccpa",
     "dialog": "dialog alertdialog modal popup overlay drawer tooltip popover offcanvas",
-    "advert": "ad ads advert adverts advertisement advertising sponsor sponsored adsbygoogle dfp promo adslot",
+    "advert": "ad ads advert adverts advertisement adsbygoogle dfp adslot",
+    "promotion": "advertising sponsor sponsored promo",
     "signup": "newsletter subscribe subscription signup login signin register cta",
     "form": "form search filter filters facet facets sort",
     "author": "author poster username nickname",
