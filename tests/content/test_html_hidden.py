@@ -161,3 +161,9 @@ def test_a_noscript_notice_goes():
 def test_the_browsers_marks_hide_text_but_not_panels():
     html = f"<p>Seen</p><p class=x data-wt-hidden>{SECRET}</p><div role=tabpanel data-wt-hidden>Panel</div><p class=hidden>Shown</p>"
     assert convert(html, rendered=True) == "Seen\n\nPanel\n\nShown"
+
+
+@pytest.mark.parametrize("offset", ["-999px", "-1234px", "-5000em", "99999px"])
+def test_a_large_sheet_can_move_text_off_the_screen(offset):
+    sheet = ".x { color: red }" * 200 + f".away {{ position: absolute; left: {offset} }}"
+    assert convert("<p>Seen.</p><p class=away>Unseen.</p>", head=f"<style>{sheet}</style>") == "Seen."

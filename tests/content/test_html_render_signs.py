@@ -38,6 +38,7 @@ def script(code):
         site(f"{INTRO}{prose(6)}<tide-table></tide-table>" + script("customElements.define('tide-table', T)")),
         site(f"{INTRO}{prose(14)}<section id=results></section>{BUNDLE}"),
         site(f"{INTRO}<tide-table></tide-table>{BUNDLE}"),
+        site(f"{INTRO}{prose(80)}<div hx-get=/rows hx-trigger=load></div>{BUNDLE}"),
         site(f"{INTRO}{prose(20)}<div hx-get=/rows hx-trigger=load></div>{BUNDLE}"),
         site(
             f"{INTRO}{prose(20)}<div id=t></div>"

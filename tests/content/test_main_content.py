@@ -169,6 +169,10 @@ def test_a_menu_that_was_never_closed_does_not_take_the_page_with_it(tag):
     assert "survey boat" in read(page(f"<{tag}><ul>{LINKS * 3}</ul><div>{prose(8)}</div>")).content
 
 
+def test_thousands_of_menus_after_the_text():
+    assert "survey boat" in read(page(prose(8) + f"<nav>{'<a href=/>x</a>' * 15}</nav>" * 5000)).content
+
+
 def test_a_tag_left_open_in_noscript_does_not_take_the_page_with_it():
     tracker = "<noscript><iframe src='/t' style='display:none'/></noscript>"
     assert "survey boat" in read(article().replace("<body>", f"<body>{tracker}")).content

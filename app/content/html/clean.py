@@ -9,7 +9,7 @@ from app.content.html.code import tidy_code
 from app.content.html.hidden import remove_hidden
 from app.content.html.maths import write_tex
 from app.content.html.styles import own_sheet
-from app.content.html.text import HEADINGS, names, previous_element, size
+from app.content.html.text import HEADINGS, is_within, names, previous_element, size
 
 _NEVER_SHOWN = "script, style, template, svg, noembed, noframes, datalist, rp, map, body title"
 # A password box has no text, and is left as the sign of a login wall.
@@ -47,11 +47,20 @@ def clean(document: Document, *, rendered: bool = False, whole: bool = False) ->
 
 def _remove_large_menus(document: Document) -> None:
     """They are a quarter of a typical page's elements, and every later step would pay for them."""
+    last: Element | None = None
     for menu in document.select("nav, header, footer"):
         if len(menu.select("a")) < _LARGE_MENU or menu.closest("main, article") or menu.select_one(_NOT_IN_A_MENU):
             continue
+        if not is_within(menu, document):
+            continue
         # One that was never closed holds the rest of the page, and a table of contents may be the whole of it.
-        if menu.tag == "footer" or (_is_followed_by_text(menu) and "toc" not in names(menu)):
+        if menu.tag == "footer":
+            menu.extract()
+        elif last and not is_within(menu, last):
+            continue  # No text follows an earlier menu, so none follows this one.
+        elif not _is_followed_by_text(menu):
+            last = last or menu
+        elif "toc" not in names(menu):
             menu.extract()
 
 

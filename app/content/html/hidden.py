@@ -6,7 +6,7 @@ from functools import cached_property
 from turbohtml import Document, Element
 
 from app.content.html.scripts import shown_by
-from app.content.html.styles import Hiding, colour, hidden_by_sheet, hiding_of
+from app.content.html.styles import Hiding, colour, hidden_by_sheet, hiding_of, links_a_sheet
 from app.content.html.text import names, previous_element, size
 
 _SCREEN_READER_CLASSES = frozenset(
@@ -148,11 +148,7 @@ class _Judge:
 
     @cached_property
     def _is_unstyled(self) -> bool:
-        return (
-            not self._rendered
-            and "background" not in self._sheet
-            and not self._document.select_one("link[rel~=stylesheet]")
-        )
+        return not self._rendered and "background" not in self._sheet and not links_a_sheet(self._document)
 
     @cached_property
     def _page_size(self) -> int:

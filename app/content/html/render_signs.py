@@ -212,6 +212,10 @@ def _fetches_itself(survey: Survey) -> bool:
     return bool(_in_content(survey, _FETCHES_ITSELF))
 
 
+def _main_fetches_itself(survey: Survey) -> bool:
+    return any(element.closest(f"{MAIN_REGION}, article") for element in _in_content(survey, _FETCHES_ITSELF))
+
+
 def _loads_on_scroll(survey: Survey) -> bool:
     if any(map(_is_gap, _in_content(survey, _SENTINEL))):
         return True
@@ -275,6 +279,7 @@ _SIGNS: tuple[_Sign, ...] = (
     (_THIN, _has_empty_container, "a container is empty"),
     (_MODEST, _section_is_empty, "a section is empty"),
     (_FULL, _main_has_a_slot, "the main region has an empty place"),
+    (math.inf, _main_fetches_itself, "part of the main region fetches its own content"),
     (_FULL, _fetches_itself, "an element fetches its own content"),
     (_FULL, _loads_on_scroll, "more loads on scrolling"),
     (_MODEST, _script_fills_a_gap, "a script fills an empty element"),

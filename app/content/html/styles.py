@@ -42,6 +42,7 @@ _HIDING_IN_SHEET = tuple(
         r"visibility\s*:\s*hidden",
         r"opacity\s*:\s*0\s*[;}!]",
         r"font-size\s*:\s*(?:0|1px)[a-z]*\s*[;}!]",
+        r"-(?:999|\d{4,})(?:px|em)",
         r"999(?:px|em)",
         r"000(?:px|em)",
         r"clip\s*:\s*rect",
@@ -157,6 +158,10 @@ def _is_shown_again(sheet: str, name: str) -> bool:
         if (rule := _REST_OF_RULE.match(sheet, position)) and _SHOWING.search(rule[0]):
             return True
     return False
+
+
+def links_a_sheet(root: Document | Element) -> bool:
+    return root.select_one("link[rel~=stylesheet]") is not None
 
 
 def own_sheet(document: Document) -> str:

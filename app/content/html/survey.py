@@ -6,6 +6,7 @@ from functools import cached_property
 from turbohtml import Element
 
 from app.content.html.scripts import Scripts
+from app.content.html.styles import links_a_sheet
 from app.content.html.text import HEADINGS, one_line, size
 
 MAIN_REGION = "main, [role=main]"
@@ -41,8 +42,7 @@ class Survey:
 
     @cached_property
     def has_linked_styles(self) -> bool:
-        root = self.page.closest("html") or self.page
-        return root.select_one("link[rel~=stylesheet]") is not None
+        return links_a_sheet(self.page.closest("html") or self.page)
 
     @cached_property
     def lines(self) -> list[str]:
