@@ -22,6 +22,15 @@ class Source:
     format: TextFormat = "markdown"
 
 
+@dataclass(frozen=True, slots=True)
+class Omission:
+    """A sizeable part of a page that is not in its content."""
+
+    what: str
+    characters: int
+    selector: str
+
+
 @dataclass(slots=True)
 class Document:
     content: str
@@ -33,6 +42,8 @@ class Document:
     note: str | None = None
     anchors: dict[str, int] = field(default_factory=dict)
     """For each fragment that names a heading, that heading's offset in `content`."""
+    omitted: list[Omission] = field(default_factory=list)
+    next_page: str | None = None
     redirect: str | None = None
     """The absolute target of a meta refresh that stands in for the page."""
     render_reason: str | None = None

@@ -33,6 +33,12 @@ class OutlineEntry(Model):
     offset: int
 
 
+class OmittedPart(Model):
+    what: str
+    characters: int
+    selector: str
+
+
 class WebFetchReply(Success):
     url: str = Field(description="The URL that succeeded, as it was asked.")
     final_url: str = Field(description="Where redirects led.")
@@ -45,6 +51,10 @@ class WebFetchReply(Success):
     next_offset: int | None = Field(None, description="Pass as offset to read on.")
     snapshot: str | None = Field(None, description="Names this version of the page.")
     outline: list[OutlineEntry] | None = Field(None, description="The headings of a long page, with their offsets.")
+    omitted: list[OmittedPart] | None = Field(
+        None, description="Parts of the page that are not in content. Pass a part's selector to read it."
+    )
+    next_page: str | None = Field(None, description="The URL of the next page of this list, thread or article.")
     published: str | None = None
     author: str | None = None
     file_url: str | None = Field(None, description="The screenshot.")

@@ -1,12 +1,13 @@
 """WebFetch: the first URL that can be read, cut to the piece that was asked for."""
 
 import asyncio
+from dataclasses import asdict
 from urllib.parse import unquote
 
 from app.content import paging
 from app.errors import ToolError
 from app.models.base import Attempt, Failure, Problem, join_notes
-from app.models.fetch import OutlineEntry, WebFetchArguments, WebFetchReply
+from app.models.fetch import OmittedPart, OutlineEntry, WebFetchArguments, WebFetchReply
 from app.tools.fetch.race import Timing, first_in_order
 from app.tools.fetch.reader import Reader
 from app.tools.fetch.snapshots import Page, Snapshots
@@ -69,6 +70,8 @@ async def _reply(page: Page, urls: list[str], arguments: WebFetchArguments, work
         rendered=page.rendered,
         truncated=False,
         total_length=total,
+        omitted=[OmittedPart(**asdict(part)) for part in page.omitted] or None,
+        next_page=page.next_page,
         published=page.published,
         author=page.author,
         file_url=page.file_url,

@@ -8,16 +8,15 @@ from app.content.html.anchors import name_headings
 from app.content.html.code import tidy_code
 from app.content.html.hidden import remove_hidden
 from app.content.html.maths import write_tex
+from app.content.html.menus import remove_large_menus
 from app.content.html.styles import own_sheet
-from app.content.html.text import HEADINGS, is_within, names, previous_element, size
+from app.content.html.text import HEADINGS, names, previous_element, size
 
 _NEVER_SHOWN = "script, style, template, svg, noembed, noframes, datalist, rp, map, body title"
 # A password box has no text, and is left as the sign of a login wall.
 _CONTROLS = "button, select, textarea, input:not([type=password]), progress, meter"
 _FOLD_TITLE = "[role=tab], [aria-expanded]:not([aria-haspopup]), [data-toggle=collapse], [data-bs-toggle=collapse]"
 _FOLD_TITLE_NAME = re.compile(r"accordi|faq|question|collaps")
-_LARGE_MENU = 15
-_NOT_IN_A_MENU = "main, article, h1, pre, [role=main], [data-toggle=tab], [data-bs-toggle=tab]"
 NEEDS_SCRIPTS = re.compile(
     r"(?:enable|turn on|activate|allow|requires?|needs?|without|support) javascript"
     r"|javascript (?:is |must be |to be |seems to be )?(?:required|disabled|enabled|not available|turned off|needed)"
@@ -34,7 +33,7 @@ def clean(document: Document, *, rendered: bool = False, whole: bool = False) ->
     scripts = document.select("script")
     sheet = own_sheet(document)
     if not whole:
-        _remove_large_menus(document)
+        remove_large_menus(document)
     write_tex(document, scripts)
     _name_icons(document)
     document.remove(_NEVER_SHOWN)
@@ -43,29 +42,6 @@ def clean(document: Document, *, rendered: bool = False, whole: bool = False) ->
     _remove_controls(document, whole)
     tidy_code(document)
     name_headings(document)
-
-
-def _remove_large_menus(document: Document) -> None:
-    """They are a quarter of a typical page's elements, and every later step would pay for them."""
-    last: Element | None = None
-    for menu in document.select("nav, header, footer"):
-        if len(menu.select("a")) < _LARGE_MENU or menu.closest("main, article") or menu.select_one(_NOT_IN_A_MENU):
-            continue
-        if not is_within(menu, document):
-            continue
-        # One that was never closed holds the rest of the page, and a table of contents may be the whole of it.
-        if menu.tag == "footer":
-            menu.extract()
-        elif last and not is_within(menu, last):
-            continue  # No text follows an earlier menu, so none follows this one.
-        elif not _is_followed_by_text(menu):
-            last = last or menu
-        elif "toc" not in names(menu):
-            menu.extract()
-
-
-def _is_followed_by_text(menu: Element) -> bool:
-    return any(isinstance(node, Element) and node.tag in ("p", "h1", "h2", "li", "td") for node in menu.following)
 
 
 def _name_icons(document: Document) -> None:

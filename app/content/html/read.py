@@ -1,6 +1,5 @@
 """The steps from HTML bytes to a Document."""
 
-import turbohtml
 from turbohtml import Element
 
 from app.content.document import Document, Source
@@ -8,19 +7,19 @@ from app.content.html.addresses import list_links
 from app.content.html.clean import clean
 from app.content.html.emptiness import why_empty
 from app.content.html.formats import write
+from app.content.html.main_part import choose_main_part
 from app.content.html.metadata import declared_metadata, with_byline
+from app.content.html.pager import next_page
 from app.content.html.parse import parse
 from app.content.html.render_signs import render_reason
 from app.content.html.scripts import Scripts
 from app.content.html.selection import find_matches, gather, gather_unseen
 from app.content.html.survey import Survey
 from app.content.html.walls import find_wall, teaser_note
-from app.content.main_content import keep_main_content
 from app.errors import ToolError
 
 _PROMPT_REFRESH_SECONDS = 1
 _STUB_SIZE = 600
-_MAX_FALLBACK_CHARACTERS = 1_000_000
 
 
 def read_html(source: Source) -> Document:
@@ -30,10 +29,11 @@ def read_html(source: Source) -> Document:
     scripts = Scripts.of(tree)
     metadata = declared_metadata(tree)
     matches = find_matches(tree, source.selector) if source.selector else None
+    following = next_page(tree, base_url, source.url)
 
     clean(tree, rendered=source.rendered, whole=matches is not None or source.format == "links")
     metadata = with_byline(metadata, tree)
-    document = Document("", "text/html", metadata.title, metadata.published, metadata.author)
+    document = Document("", "text/html", metadata.title, metadata.published, metadata.author, next_page=following)
     page = tree.select_one("body, frameset") or Element("body")
     survey = Survey(page, scripts)
     document.redirect = _redirect(refresh, survey, source)
@@ -57,7 +57,8 @@ def read_html(source: Source) -> Document:
     if source.format == "links":
         document.content = list_links([root], base_url)
     else:
-        root = root if matches is not None else _main_content(tree, page, metadata.schema_types)
+        if matches is None:
+            root, document.omitted = choose_main_part(tree, page, metadata)
         document.content, document.anchors = write(root, base_url, source.format)
     if not document.content and document.failure is None and source.status < 400:
         document.failure = _no_content("no links" if source.format == "links" else "no text", source)
@@ -99,21 +100,3 @@ def _redirect(refresh: tuple[float, str] | None, survey: Survey, source: Source)
         return target if why_empty(survey) else None
     is_stub = survey.core_size < _STUB_SIZE and delay <= 30
     return target if is_stub or delay <= _PROMPT_REFRESH_SECONDS else None
-
-
-def _main_content(tree: turbohtml.Document, page: Element, schema_types: str) -> Element:
-    root = keep_main_content(tree, schema_types) or _fall_back(page)
-    # The writers look under the root, and the root may itself be a table or a code block.
-    return root if root.tag in ("body", "div", "main", "article", "section") else Element("div", None, [root])
-
-
-def _fall_back(page: Element) -> Element:
-    markup = page.html
-    if len(page.text.strip()) < _STUB_SIZE or len(markup) > _MAX_FALLBACK_CHARACTERS:
-        return page
-    import trafilatura  # Slow to import, and seldom needed.
-
-    found = trafilatura.extract(
-        markup, output_format="html", include_links=True, include_formatting=True, include_images=True
-    )
-    return turbohtml.parse_fragment(found) if found else page

@@ -7,7 +7,7 @@ from collections.abc import Callable
 import msgspec
 
 from app.cache import Cache
-from app.content.document import Document
+from app.content.document import Document, Omission
 from app.models.base import join_notes
 from app.net.compression import zstd
 
@@ -25,6 +25,8 @@ class Page(msgspec.Struct):
     author: str | None = None
     note: str | None = None
     anchors: dict[str, int] = {}
+    omitted: list[Omission] = []
+    next_page: str | None = None
     validators: dict[str, str] = {}
     """Request headers that ask the origin whether this is still the page."""
     file_url: str | None = None
@@ -42,6 +44,8 @@ class Page(msgspec.Struct):
             author=document.author,
             note=join_notes(document.note, note),
             anchors=document.anchors,
+            omitted=document.omitted,
+            next_page=document.next_page,
         )
 
 
