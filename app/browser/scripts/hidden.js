@@ -72,3 +72,12 @@ function isHidden(element) {
   if (style.color === style.backgroundColor && style.position !== "static") return false;
   return isInkless(element, style.backgroundColor);
 }
+
+const isMark = (attributeName) => attributeName.startsWith("data-wt-");
+
+// `marks` are attributes, as markup, that say what an element's style does to its text. The rest is for its children.
+function appearanceOf(element, parent) {
+  if (parent?.hidden || tagOf(element) === "head") return { marks: "", hidden: true };
+  const hidden = isHidden(element);
+  return { marks: hidden ? ' data-wt-hidden=""' : "", hidden };
+}

@@ -3,7 +3,6 @@
 const VOID = new Set("area base br col embed hr img input link meta source track wbr".split(" "));
 const ESCAPES = { "&": "&amp;", "<": "&lt;", ">": "&gt;", '"': "&quot;" };
 const LINKS = new Set(["href", "src", "data-src", "poster"]);
-const HIDDEN_MARK = "data-wt-hidden";
 const LONGEST_DATA_URL = 1000;
 
 // The markup of each frame's body, by the element that shows it.
@@ -15,7 +14,7 @@ const absolute = (link) => (URL.canParse(link, document.baseURI) ? new URL(link,
 function attributesMarkup(element) {
   let markup = "";
   for (let { name, value } of attributesOf(element)) {
-    if (name === HIDDEN_MARK || name === "srcdoc" || /["'<>=/]/.test(name)) continue;
+    if (isMark(name) || name === "srcdoc" || /["'<>=/]/.test(name)) continue;
     if (value.length > LONGEST_DATA_URL && value.startsWith("data:")) value = "data:,";
     else if (window !== top && LINKS.has(name)) value = absolute(value);
     else if (window !== top && name === "srcset") value = value.replace(/(?<=^\s*|,\s+)[^\s,]+/g, absolute);
@@ -43,9 +42,9 @@ function writtenTag(element, tag) {
 
 function markupOf(start) {
   const parts = [];
-  const stack = [[start, false]];
+  const stack = [[start]];
   while (stack.length) {
-    const [node, insideHidden] = stack.pop();
+    const [node, parentAppearance] = stack.pop();
     if (typeof node === "string") parts.push(node);
     else if (isText(node)) parts.push(escaped(node.data));
     if (typeof node === "string" || !isElement(node)) continue;
@@ -54,10 +53,10 @@ function markupOf(start) {
     if (ownTag === "script" && node instanceof HTMLScriptElement) parts.push(scriptMarkup(node));
     if (isLeftOut(node, ownTag)) continue;
     const tag = writtenTag(node, ownTag);
-    const marked = !insideHidden && tag !== "head" && isHidden(node);
+    const appearance = appearanceOf(node, parentAppearance);
     // A slot has no box of its own, and would be moved out of a table or break up a list.
     if (tag !== "slot") {
-      parts.push(`<${tag}${attributesMarkup(node)}${marked ? ` ${HIDDEN_MARK}=""` : ""}>`);
+      parts.push(`<${tag}${attributesMarkup(node)}${appearance.marks}>`);
       if (VOID.has(tag)) continue;
       stack.push([`</${tag}>`]);
     }
@@ -66,7 +65,7 @@ function markupOf(start) {
     if (tag === "pre" && node.firstChild?.data?.startsWith("\n")) parts.push("\n");
     parts.push(frameBodies.get(node) ?? rowsScrolledAway(node));
     const children = frameBodies.has(node) || tag === "iframe" ? [] : childrenOf(node);
-    for (let index = children.length; index--; ) stack.push([children[index], insideHidden || marked || tag === "head"]);
+    for (let index = children.length; index--; ) stack.push([children[index], appearance]);
   }
   return parts.join("");
 }

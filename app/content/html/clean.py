@@ -5,11 +5,12 @@ import re
 from turbohtml import Document, Element, Text
 
 from app.content.html.anchors import name_headings
+from app.content.html.appearance import write_appearance
 from app.content.html.code import tidy_code
 from app.content.html.hidden import remove_hidden
 from app.content.html.maths import write_tex
 from app.content.html.menus import remove_large_menus
-from app.content.html.styles import own_sheet
+from app.content.html.styles import Sheets, mark_styles
 from app.content.html.text import HEADINGS, names, previous_element, size
 
 _NEVER_SHOWN = "script, style, template, svg, noembed, noframes, datalist, rp, map, body title"
@@ -25,20 +26,23 @@ NEEDS_SCRIPTS = re.compile(
 )
 
 
-def clean(document: Document, *, rendered: bool = False, whole: bool = False) -> None:
+def clean(document: Document, *, rendered: bool = False, whole: bool = False, sheets: Sheets | None = None) -> None:
     """Take out scripts, styles, controls and hidden text; write maths as TeX and code as plain blocks.
 
     `whole` is for a caller who picks the parts: closed menus and the labels of buttons stay.
+    `sheets` are the page's linked style sheets. A rendered page needs none: the browser has marked it.
     """
     scripts = document.select("script")
-    sheet = own_sheet(document)
+    if not rendered:
+        mark_styles(document, sheets)
     if not whole:
         remove_large_menus(document)
     write_tex(document, scripts)
     _name_icons(document)
     document.remove(_NEVER_SHOWN)
     _settle_noscript(document, rendered)
-    remove_hidden(document, scripts, sheet, rendered=rendered, keep_menus=whole)
+    remove_hidden(document, scripts, rendered=rendered, keep_menus=whole)
+    write_appearance(document)
     _remove_controls(document, whole)
     tidy_code(document)
     name_headings(document)

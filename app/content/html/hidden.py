@@ -6,7 +6,7 @@ from functools import cached_property
 from turbohtml import Document, Element
 
 from app.content.html.scripts import shown_by
-from app.content.html.styles import Hiding, colour, hidden_by_sheet, hiding_of, links_a_sheet
+from app.content.html.styles import HIDDEN, Hiding, colour, hiding_of, links_a_sheet
 from app.content.html.text import names, previous_element, size
 
 _SCREEN_READER_CLASSES = frozenset(
@@ -39,8 +39,8 @@ _POINTERS = ("aria-controls", "data-target", "data-bs-target", "data-tab", "href
 _PARAGRAPH = 200
 
 
-def remove_hidden(document: Document, scripts: list[Element], sheet: str, *, rendered: bool, keep_menus: bool) -> None:
-    judge = _Judge(document, scripts, sheet, rendered)
+def remove_hidden(document: Document, scripts: list[Element], *, rendered: bool, keep_menus: bool) -> None:
+    judge = _Judge(document, scripts, rendered)
     hidden = [
         (element, hiding)
         for element, hiding in judge.candidates().items()
@@ -55,16 +55,17 @@ def remove_hidden(document: Document, scripts: list[Element], sheet: str, *, ren
 
 
 class _Judge:
-    def __init__(self, document: Document, scripts: list[Element], sheet: str, rendered: bool) -> None:
+    def __init__(self, document: Document, scripts: list[Element], rendered: bool) -> None:
         self._document = document
         self._scripts = scripts
-        self._sheet = sheet
         self._rendered = rendered
 
     def candidates(self) -> dict[Element, Hiding]:
         document = self._document
-        found = {} if self._rendered else hidden_by_sheet(document, self._sheet)
-        for element in document.select("[hidden], [data-wt-hidden], dialog:not([open])"):
+        found = {
+            e: Hiding.__members__.get(e.attr(HIDDEN) or "", Hiding.COLLAPSED) for e in document.select(f"[{HIDDEN}]")
+        }
+        for element in document.select("[hidden], dialog:not([open])"):
             found[element] = Hiding.COLLAPSED
         for element in document.select(_CLASS_CANDIDATES):
             classes = element.attr("class") or ""
@@ -148,7 +149,11 @@ class _Judge:
 
     @cached_property
     def _is_unstyled(self) -> bool:
-        return not self._rendered and "background" not in self._sheet and not links_a_sheet(self._document)
+        return (
+            not self._rendered
+            and not self._document.select_one("[data-wt-painted]")
+            and not links_a_sheet(self._document)
+        )
 
     @cached_property
     def _page_size(self) -> int:

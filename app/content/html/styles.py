@@ -1,11 +1,15 @@
 """What CSS says about whether an element can be seen."""
 
 import re
+from collections.abc import Mapping
 from enum import Enum
 from functools import lru_cache
 from typing import cast
 
 from turbohtml import Document, Element
+
+HIDDEN = "data-wt-hidden"
+Sheets = Mapping[str, bytes]
 
 
 class Hiding(Enum):
@@ -110,6 +114,15 @@ def colour(style: str, *properties: str) -> str | None:
     rules = declarations(style)
     value = next((rules[name].replace(" ", "") for name in properties if name in rules), None)
     return _COLOUR_NAMES.get(value or "", value)
+
+
+def mark_styles(document: Document, sheets: Sheets | None) -> None:
+    """Mark the elements of a static page as the browser marks those of a rendered one."""
+    sheet = own_sheet(document)
+    for element, hiding in hidden_by_sheet(document, sheet).items():
+        element.attrs[HIDDEN] = hiding.name
+    if "background" in sheet and (root := document.select_one("html")):
+        root.attrs["data-wt-painted"] = ""
 
 
 def hidden_by_sheet(document: Document, sheet: str) -> dict[Element, Hiding]:
