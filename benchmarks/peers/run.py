@@ -30,16 +30,18 @@ async def httpx_and_trafilatura(browser: str) -> AsyncIterator[Read]:
 
 @asynccontextmanager
 async def crawl4ai(browser: str) -> AsyncIterator[Read]:
-    """Over HTTP if `browser` is empty."""
+    """`browser` is the path of Chromium and any switches for it, one a line. Over HTTP if that is empty."""
     from crawl4ai import AsyncWebCrawler, BrowserConfig, CacheMode, CrawlerRunConfig
     from crawl4ai.async_crawler_strategy import AsyncHTTPCrawlerStrategy
     from playwright.async_api import BrowserType
 
+    program, *switches = browser.split("\n")
     # It has no option for the executable, and both sides must use the same Chromium.
-    BrowserType.launch = partialmethod(BrowserType.launch, executable_path=browser)
+    BrowserType.launch = partialmethod(BrowserType.launch, executable_path=program)
     options = CrawlerRunConfig(cache_mode=CacheMode.BYPASS, verbose=False)
     strategy = None if browser else AsyncHTTPCrawlerStrategy()
-    async with AsyncWebCrawler(crawler_strategy=strategy, config=BrowserConfig(verbose=False)) as crawler:
+    config = BrowserConfig(verbose=False, extra_args=switches)
+    async with AsyncWebCrawler(crawler_strategy=strategy, config=config) as crawler:
 
         async def read(url: str) -> str:
             return str((await crawler.arun(url, config=options)).markdown or "")

@@ -18,6 +18,7 @@ from training.sites.records import Record, Run, record_file, save_record
 from training.sites.server import confinement, page_url, serve
 from training.sites.sources import Site, find_clones
 
+AT_ONCE = 12
 _PATIENCE_SECONDS = 3
 _PAGE_SECONDS = 90
 _SKIPPED = [f"*.{ending}*" for ending in ("woff", "ttf", "otf", "eot", "mp3", "mp4", "webm", "ogg", "wav", "glb")]
@@ -30,7 +31,7 @@ _SWITCHES = (
 _CALM, _CAPTURE = (Path(__file__).with_name(name).read_text(encoding="utf-8") for name in ("calm.js", "capture.js"))
 
 
-async def record_sites(sites: list[Site], clones: Path, cache: Path, at_once: int) -> None:
+async def record_sites(sites: list[Site], clones: Path, cache: Path, at_once: int = AT_ONCE) -> None:
     """Records the pages that the cache lacks."""
     lacking = {
         site: [path for path in site.pages if not record_file(cache, site.repo, path).exists()] for site in sites

@@ -6,7 +6,7 @@ import re
 import socket
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
-from functools import cached_property, lru_cache
+from functools import cache, cached_property
 from pathlib import Path
 from urllib.parse import quote
 
@@ -74,7 +74,7 @@ async def serve(clones: list[Clone], modules: Path) -> AsyncIterator[dict[Site, 
     listeners = [socket.create_server(("127.0.0.1", 0)) for _ in clones]
     ports = [listener.getsockname()[1] for listener in listeners]
     hosts = {port: Host(clone, modules) for port, clone in zip(ports, clones, strict=True)}
-    answer = lru_cache(maxsize=4096)(lambda port, path: hosts[port].answer(path))
+    answer = cache(lambda port, path: hosts[port].answer(path))
 
     async def handle(request: web.BaseRequest) -> web.Response:
         if not (address := request.get_extra_info("sockname")):

@@ -29,7 +29,7 @@ def read_sites(sources: Path) -> list[Site]:
 
 
 class Clone:
-    """A site's files at its commit, in the bare clone at CLONES/OWNER+NAME/repo."""
+    """A site's files at its commit, in the clone at CLONES/OWNER+NAME/repo."""
 
     def __init__(self, site: Site, clones: Path) -> None:
         self.site = site
@@ -50,7 +50,8 @@ class Clone:
         return f"git clone --bare https://github.com/{self.site.repo} {self._folder}"
 
     def _git(self, *arguments: str) -> bytes | None:
-        done = subprocess.run(["git", "--git-dir", self._folder, *arguments], capture_output=True, check=False)
+        git_dir = self._folder / ".git" if (self._folder / ".git").exists() else self._folder
+        done = subprocess.run(["git", "--git-dir", git_dir, *arguments], capture_output=True, check=False)
         return None if done.returncode else done.stdout
 
 
