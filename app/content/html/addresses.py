@@ -6,6 +6,7 @@ from urllib.parse import urljoin
 
 from turbohtml import Element, Node, Text
 
+from app.content.html.controls import is_command
 from app.content.html.text import HEADINGS, names, one_line
 
 _USABLE_SCHEMES = ("http://", "https://", "mailto:", "tel:", "ftp://", "magnet:")
@@ -23,9 +24,16 @@ _LAZY_SOURCES = (
 )
 _SOURCE_SETS = ("data-srcset", "data-lazy-srcset", "srcset")
 _CANDIDATE = re.compile(r"([^\s,]\S*?)(?:\s+([\d.]+)[wx])?\s*(?:,\s|(?<=[wx]),|$)")
+_STAND_IN = "blank|spacer|placeholder|load(?:ing|er)|lazy(?:load)?|pixel|transparent|gr[ae]y|none|1x1"
+_FILLER = r"(?:img|image|pic|bg|default|icon|ajax|small|big|trans|min|\d+(?:x\d+|px)?)"
+# The whole name of the file says so: "greyhound.png" and "pixel-9-case.png" are pictures.
 _PLACEHOLDER = re.compile(
-    r"(?:blank|spacer|placeholder|loading|lazy|pixel|transparent|grey|none|1x1)[\w-]*\.(?:gif|png|svg)", re.I
+    rf"(?:^|/)(?:(?:{_FILLER}[-_.]?)*+(?:(?:{_STAND_IN})[-_.]?)++(?:{_FILLER}[-_.]?)*+(?:gif|(?<!\d\.)png|svg)"
+    r"|[\w-]*(?:placeholder|lazy-?load|spacer\.gif|loading\.gif)[\w.-]*)$",
+    re.I,
 )
+_SHARING = re.compile(r"share|/intent/|/submit\b|/pin/create|分享|permalink|\blogo\b|^home", re.I)
+_LONGEST_LABEL = 100
 _IMAGE_FILE = re.compile(r"\.(?:png|jpe?g|gif|webp|avif)(?:\?|$)", re.I)
 _ICON_PIXELS = 24
 
@@ -51,13 +59,26 @@ def _origin(base_url: str) -> str:
     return urljoin(base_url, "/").removesuffix("/")
 
 
+def label_icon_links(document: Node) -> None:
+    """Note what a link says to screen readers alone, before its icon and hidden words go."""
+    for words in document.select("a:not([aria-label]) :is(title, .sr-only, .visually-hidden, .screen-reader-text)"):
+        if (link := words.closest("a")) and link.text.strip() == words.text.strip():
+            link.attrs["aria-label"] = words.text
+
+
 def resolve_addresses(root: Node, base_url: str) -> None:
     """Leave each link and image with one absolute address, and unwrap or drop those that have none."""
     for image in root.select("img"):
         _resolve_image(image, base_url)
-    for link in root.select("a"):
+    links = root.select("a")
+    labels = [link.text.strip() for link in links]
+    worded = {link.attr("href") for link, label in zip(links, labels, strict=True) if label}
+    for link, label in zip(links, labels, strict=True):
         href = link.attr("href") or "#"
-        label = link.text.strip()
+        if not label and href[0] != "#" and href not in worded and (label := _icon_label(link, href)):
+            worded.add(href)
+            link.text = label
+            link.insert_after(Text(" "))
         # A footnote's number says all that its long address would.
         is_local = href[0] == "#" and (href == "#" or len(label) <= 5)
         address = None if is_local else absolute(href, base_url)
@@ -66,6 +87,13 @@ def resolve_addresses(root: Node, base_url: str) -> None:
             link.attrs["href"] = address
         else:
             link.tag = "span"
+
+
+def _icon_label(link: Element, href: str) -> str:
+    """The name of a link that shows only an icon, if it leads to content: a paper's PDF, a person's profile."""
+    label = one_line(link.attr("aria-label") or link.attr("title") or "")
+    is_control = is_command(label) or _SHARING.search(label) or _SHARING.search(href)
+    return "" if is_control or len(label) > _LONGEST_LABEL or link.select_one("img") else label
 
 
 def _resolve_image(image: Element, base_url: str) -> None:
@@ -84,7 +112,7 @@ def _resolve_image(image: Element, base_url: str) -> None:
 def _real_source(image: Element, base_url: str) -> str | None:
     for attribute in (*_LAZY_SOURCES, "src"):
         source = image.attr(attribute)
-        if source and not source.startswith("data:") and not _PLACEHOLDER.search(source[-60:]):
+        if source and not source.startswith("data:") and not _PLACEHOLDER.search(source.partition("?")[0][-60:]):
             return absolute(source, base_url)
     picture = image.closest("picture")
     for holder in (image, *(picture.select("source") if picture else ())):

@@ -1,20 +1,48 @@
 """Code blocks as one plain <pre> each: exact white space, a language, no line numbers."""
 
 import re
+from itertools import islice
 
 from turbohtml import Document, Element, Text
 
-from app.content.html.text import is_within, names, write_line_breaks
-
-_GUTTER = (
-    "[class*=lineno], [class*=line-num], [class*=linenum i], [class*=gutter], .ln, .lnt, .gl, .hljs-ln-numbers,"
-    ".pre-numbering, .code-snippet__line-index, [aria-hidden=true], [style*=user-select]"
+from app.content.html.gutters import (
+    is_gutter_beside,
+    leave_numbered_table,
+    remove_named_gutters,
+    remove_unnamed_gutter,
+    write_listing,
 )
-_LINE = "div, p, li, tr, .line, .code-line, .token-line, .ec-line, [data-line], pre > code:not(:only-of-type)"
-# Highlighters that write each line as a block of its own and use no <pre>.
-_LINE_CONTAINER = "div:is(.cm-content, .CodeMirror-code, .syntaxhighlighter .code .container)"
-_CODE_CELL = re.compile(r"\b(?:code|line)\b")
-_NUMBERS = re.compile(r"[\d\s.:|]*")
+from app.content.html.text import HEADINGS, names, outermost, write_line_breaks
+
+_LINE = (
+    "div, p, li, tr, pre, .line, .code-line, .token-line, .ec-line, [data-line], pre > code:not(:only-of-type),"
+    "span[style*='display:block'], span[style*='display: block']"
+)
+# Highlighters and editors that write each line as a block of its own and use no <pre>.
+_LINE_CONTAINER = (
+    "div:is(.cm-content, .CodeMirror-code, .view-lines, .ace_text-layer, .syntaxhighlighter .code .container,"
+    ".crayon-pre, .urvanov-syntax-highlighter-pre, .enlighter), .dp-highlighter > ol"
+)
+_EDITOR_PARTS = (
+    "div:is(.cm-gutters, .CodeMirror-measure, .margin-view-overlays, .ace_gutter, .enlighter-raw, .crayon-toolbar,"
+    ".dp-highlighter > .bar)"
+)
+_BLOCK_NAME = re.compile(r"block|hljs")
+_DOCBOOK_PHRASE = ".literal, .command, .filename, .function, .option, .type, .varname"
+_PROSE = f"p, pre, ul:not([class]), ol, dl, table, blockquote, {HEADINGS}"
+_MAX_FRAME_PARTS = 12
+_LONGEST_BAR = 80
+_BAR_NAME = re.compile(r"head|title|toolbar|file-?name|caption")
+_COPY = re.compile(
+    r"(?:copy|copied)(?: code| to clipboard)?!?|view code|view plain|content_copy|</>"
+    r"|(?:一键|登录后)?[复複][制製](?:代[码碼]|成功)?|已复制|代码解读|AI ?写代码|运行",
+    re.I,
+)
+_LANGUAGE_NAME = re.compile(
+    r"(?:ba|z|power)?sh(?:ell)?|c(?:\+\+|pp|#|sharp)?|s?css|diff|dockerfile|go|html|http|ini|java|(?:java|type)script"
+    r"|[jt]sx?|json|kotlin|lua|markdown|nginx|php|py(?:thon)?|ruby|rust|scala|sql|swift|toml|vue|xml|ya?ml"
+    r"|text|plain ?text"
+)
 _LANGUAGE = re.compile(
     r"\b(?:(?:language|lang|highlight-source|highlight|brush)(?:-|:\s*)"
     r"|(?:sourcecode|hljs|syntaxhighlighter|highlight) +(?=[\w+#]+(?: |$)))([\w+#]+)"
@@ -26,21 +54,32 @@ _NO_LANGUAGE = re.compile(
 
 
 def tidy_code(document: Document) -> None:
+    for table in document.select("table:has(td[class*=code], td[class*=line])"):
+        write_listing(table)
+    for editor in document.select("div.view-lines"):
+        # Monaco reuses its lines, and places each by its style.
+        editor.extend(sorted(editor.select(":scope > .view-line"), key=_top))
     for block in document.select(f"xmp, listing, plaintext, code, {_LINE_CONTAINER}"):
-        if block.tag != "code" or _is_block(block):
+        if block.tag == "code" and block.select_one("pre") and not block.closest("pre"):
+            block.tag = "div"
+        elif block.tag != "code" or _is_block(block):
             block.tag = "pre"
-    for table in document.select("table"):
-        if _has_a_row_per_line(table):
-            table.tag = "pre"
-    for block in document.select("pre"):
+    blocks = document.select("pre")
+    if blocks:
+        document.remove(_EDITOR_PARTS)
+    for block in blocks:
         if _is_list_of_links(block):
             write_line_breaks(block)
             block.tag = "div"
-        elif is_within(block, document):
-            _leave_numbered_table(block)
-    for block in document.select("pre"):
-        if is_within(block, document):
-            _flatten(block)
+        else:
+            leave_numbered_table(block)
+    for block in outermost(document.select("pre")):
+        _flatten(block)
+
+
+def _top(line: Element) -> int:
+    found = re.search(r"top:\s*(\d{1,9})", line.attr("style") or "")
+    return int(found[1]) if found else 0
 
 
 def _is_block(code: Element) -> bool:
@@ -50,11 +89,13 @@ def _is_block(code: Element) -> bool:
     text = code.text.strip()
     if code.select_one("br, div"):
         return len(text) > 20
-    return (
-        "\n" in text
-        and code.parent is not None
-        and (code.parent.text.strip() == text or "pre" in (code.attr("style") or ""))
-    )
+    if "\n" not in text or code.parent is None:
+        return False
+    if "pre" in (code.attr("style") or "") or _BLOCK_NAME.search(names(code)):
+        return True
+    # Otherwise the line end may only be where the source was wrapped.
+    is_phrase = code.matches(_DOCBOOK_PHRASE) or (text.count("\n") == 1 and code.closest(f"td, th, dt, a, {HEADINGS}"))
+    return not is_phrase and code.parent.text.strip() == text
 
 
 def _is_list_of_links(block: Element) -> bool:
@@ -67,52 +108,78 @@ def _is_list_of_links(block: Element) -> bool:
     return sum(line.startswith(labels) for line in lines[:100]) >= 0.9 * len(lines[:100])
 
 
-def _has_a_row_per_line(table: Element) -> bool:
-    """Whether each row is a line number, written or left to CSS, beside a line of code."""
-    first = table.find_all("td", limit=3)
-    if len(first) < 3 or not _CODE_CELL.search(names(first[1])) or table.select_one("th, table, td + td + td"):
-        return False
-    numbers = table.select("td:first-child")
-    if not all(_NUMBERS.fullmatch(number.text) for number in numbers):
-        return False
-    for number in numbers:
-        number.extract()
-    return True
-
-
-def _leave_numbered_table(block: Element) -> None:
-    """Take code out of a table whose only other cell holds the line numbers."""
-    cell = block.closest("td")
-    table = cell.closest("table") if cell else None
-    if table is None:
-        return
-    cells = table.find_all("td", limit=3)
-    if len(cells) == 2 and cell == cells[1] and _NUMBERS.fullmatch(cells[0].text):
-        table.clear()
-        table.tag = "div"
-        table.append(block)
-
-
 def _flatten(block: Element) -> None:
     language = _language(block)
     if block.select_one("*"):
-        for gutter in block.select(_GUTTER):
-            # A line of code may bear the same class as its number, and be all digits too.
-            if (
-                gutter.tag != "code"
-                and _NUMBERS.fullmatch(gutter.text)
-                and (gutter.text.strip() or gutter.tag != "span")
-            ):
-                gutter.extract()
+        language = _remove_labels_within(block, language)
+        remove_named_gutters(block)
         for line_break in block.select("br"):
             line_break.replace_with(Text("\n"))
         _end_lines(block)
-    code = block.text.replace("\xa0", " ").replace("\u200b", "").strip("\n")
+        remove_unnamed_gutter(block)
+    code = block.text.replace("\xa0", " ").replace("\u200b", "").strip("\n").rstrip()
+    block.insert_after(*(image for image in block.select("img:not([src$='.gif'])") if not _is_copy_icon(image)))
     block.clear()
-    if code.strip():
-        block.append(Element("code", {"class": f"language-{language}"} if language else None, [Text(code.rstrip())]))
-    else:
+    if not code:
         block.extract()
+        return
+    language = _remove_labels_around(block, language, code.count("\n") + 1)
+    block.append(Element("code", {"class": f"language-{language}"} if language else None, [Text(code)]))
+
+
+def _remove_labels_within(block: Element, language: str | None) -> str | None:
+    """Clear the bars that some sites put in the <pre>, beside its <code>."""
+    codes = block.select("code")
+    part = codes[0] if len(codes) == 1 else block
+    while part != block and isinstance(part.parent, Element):
+        for bar in part.parent.select(":scope > :is(div, header, figcaption, a, span[class*=copy], span[class*=lang])"):
+            if bar != part and len(bar.text) < _LONGEST_BAR:
+                language = _remove_labels(bar, language)
+                if _BAR_NAME.search(names(bar)):
+                    block.insert_before(bar)  # What is left is a title, such as the name of the file.
+        part = part.parent
+    return language
+
+
+def _remove_labels_around(block: Element, language: str | None, lines: int) -> str | None:
+    """Clear the frame of a block that has been emptied: the boxes around it that hold little else."""
+    part = block
+    for _ in range(4):
+        frame = part.parent
+        if not isinstance(frame, Element) or frame.tag not in ("div", "figure", "section", "span"):
+            break
+        others = [child for child in islice(frame, _MAX_FRAME_PARTS) if child != part]
+        if len(frame) > _MAX_FRAME_PARTS or any(other.matches(_PROSE) or other.select_one("pre") for other in others):
+            break
+        for other in others:
+            if not isinstance(other, Element):
+                continue
+            if is_gutter_beside(other, lines):
+                other.extract()
+            elif len(other.text.strip()) < _LONGEST_BAR and not other.select_one(f"{HEADINGS}, [role=tab]"):
+                language = _remove_labels(other, language)
+        part = frame
+    return language
+
+
+def _remove_labels(bar: Element, language: str | None) -> str | None:
+    """Take the copy control and the language's name out of a bar, and return the language."""
+    for image in bar.select("img"):
+        if _is_copy_icon(image):
+            image.extract()
+    texts = [node for node in bar.descendants if isinstance(node, Text) and node.data.strip()]
+    labels = [node for node in texts if not _COPY.fullmatch(node.data.strip())]
+    name = labels[0].data.strip().lower() if len(labels) == 1 else ""
+    if name and (name == language or _LANGUAGE_NAME.fullmatch(name)):
+        language, labels = language or (None if _NO_LANGUAGE.fullmatch(name) or " " in name else name), []
+    for node in texts:
+        if node not in labels:
+            node.extract()
+    return language
+
+
+def _is_copy_icon(image: Element) -> bool:
+    return bool(_COPY.fullmatch(image.attr("alt") or image.attr("title") or "") or "copy" in names(image))
 
 
 def _end_lines(block: Element) -> None:

@@ -6,6 +6,7 @@ from turbohtml.clean import OnDisallowed, Policy, Sanitizer
 from app.content.document import TextFormat
 from app.content.html.addresses import resolve_addresses
 from app.content.html.anchors import mark_headings, take_marks
+from app.content.html.embeds import link_embeds
 from app.content.html.markdown import tidy_blocks, to_markdown
 
 _STRUCTURE = (
@@ -25,6 +26,7 @@ _SANITIZER = Sanitizer(
 
 def write(root: Element, base_url: str, text_format: TextFormat) -> tuple[str, dict[str, int]]:
     """What lies under `root`, and the offset of the heading that each fragment names."""
+    link_embeds(root)
     fragments = mark_headings(root)
     if text_format == "html":
         resolve_addresses(root, base_url)
@@ -47,4 +49,10 @@ def _to_text(root: Element) -> str:
     for exponent in root.select("sup:not(:has(*))"):
         if exponent.text.lstrip("-−").isdigit():
             exponent.insert(0, Text("^"))
+    for reading in root.select("rt"):
+        reading.replace_with(Text(f"({reading.text.strip()})" if reading.text.strip() else ""))
+    for struck in root.select("s, del, strike"):
+        if struck.text.strip():
+            struck.insert(0, Text("~~"))
+            struck.append(Text("~~"))
     return root.to_text().strip("\n")
