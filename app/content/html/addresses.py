@@ -32,7 +32,10 @@ _PLACEHOLDER = re.compile(
     r"|[\w-]*(?:placeholder|lazy-?load|spacer\.gif|loading\.gif)[\w.-]*)$",
     re.I,
 )
-_SHARING = re.compile(r"share|/intent/|/submit\b|/pin/create|分享|permalink|\blogo\b|^home", re.I)
+_CONTROL_LINK = re.compile(
+    r"share|/intent/|/submit|/pin/create|分享|permalink|\blogo\b|^(?:home|print|prev|next|quote|reply|edit|go to)", re.I
+)
+_CAMPAIGN = re.compile(r"[?&](?:ref_?|utm_\w+|spm|from)=[^&#]*")
 _LONGEST_LABEL = 100
 _IMAGE_FILE = re.compile(r"\.(?:png|jpe?g|gif|webp|avif)(?:\?|$)", re.I)
 _ICON_PIXELS = 24
@@ -72,11 +75,11 @@ def resolve_addresses(root: Node, base_url: str) -> None:
         _resolve_image(image, base_url)
     links = root.select("a")
     labels = [link.text.strip() for link in links]
-    worded = {link.attr("href") for link, label in zip(links, labels, strict=True) if label}
+    worded = {_page_of(link.attr("href") or "") for link, label in zip(links, labels, strict=True) if label}
     for link, label in zip(links, labels, strict=True):
         href = link.attr("href") or "#"
-        if not label and href[0] != "#" and href not in worded and (label := _icon_label(link, href)):
-            worded.add(href)
+        if not label and href[0] != "#" and _page_of(href) not in worded and (label := _icon_label(link, href)):
+            worded.add(_page_of(href))
             link.text = label
             link.insert_after(Text(" "))
         # A footnote's number says all that its long address would.
@@ -89,10 +92,14 @@ def resolve_addresses(root: Node, base_url: str) -> None:
             link.tag = "span"
 
 
+def _page_of(href: str) -> str:
+    return _CAMPAIGN.sub("", href)
+
+
 def _icon_label(link: Element, href: str) -> str:
     """The name of a link that shows only an icon, if it leads to content: a paper's PDF, a person's profile."""
     label = one_line(link.attr("aria-label") or link.attr("title") or "")
-    is_control = is_command(label) or _SHARING.search(label) or _SHARING.search(href)
+    is_control = is_command(label) or _CONTROL_LINK.search(label) or _CONTROL_LINK.search(href)
     return "" if is_control or len(label) > _LONGEST_LABEL or link.select_one("img") else label
 
 

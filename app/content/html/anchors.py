@@ -1,6 +1,7 @@
-"""Which fragments name which heading, and where that heading ends up in the output."""
+"""Which fragments name which element, and where that element ends up in the output."""
 
 import re
+from itertools import chain, islice
 from urllib.parse import unquote
 
 from turbohtml import Document, Element, Node, Text
@@ -9,8 +10,11 @@ from app.content.html.text import HEADINGS
 
 _NAMES = "data-wt-anchors"
 _PERMALINK_TEXT = re.compile(r"[\s#¶§🔗⚓\u200b\ue000-\uf8ff]*|permalink.*|link|anchor|link to this \w+", re.I)
-# Noncharacters, which no text has any use for, carry a heading's number through the conversion.
+# Noncharacters, which no text has any use for, carry a target's number through the conversion.
 _MARK = re.compile("\ufdd0(\\d{1,7})\ufdd1")
+_IN_A_WORD = re.compile(r"[^\n]{0,80}?\w\w(?=\w)")
+_OPENING_FENCE = re.compile(r"\n *```+[\w+#-]*\n\Z")
+_MAX_NODES_TO_TEXT = 100
 
 
 def name_headings(document: Document) -> None:
@@ -51,27 +55,49 @@ def _just_before(heading: Element) -> list[Element]:
     return found
 
 
-def mark_headings(root: Element) -> list[list[str]]:
-    """Put a numbered mark at the start of each named heading, and return their fragments in that order."""
-    headings = root.select(f"[{_NAMES}]")
-    for number, heading in enumerate(headings):
-        first = next((node for node in heading.descendants if isinstance(node, Text) and node.data.strip()), None)
-        if first:
-            first.data = f"\ufdd0{number}\ufdd1{first.data.lstrip()}"
-    return [(heading.attr(_NAMES) or "").split("\n") for heading in headings]
+def mark_targets(root: Element) -> list[list[str]]:
+    """Put a numbered mark in the first line of each element that a fragment names. Returns each mark's fragments."""
+    targets: dict[Text, list[str]] = {}
+    for element in root.select(f"[{_NAMES}], [id], a[name]"):
+        if text := _first_words(element):
+            fragments = element.attr(_NAMES) or element.attr("id") or element.attr("name") or ""
+            targets.setdefault(text, []).extend(fragments.split("\n"))
+    for number, text in enumerate(targets):
+        # Inside a word it changes nothing about how the text around it is written.
+        words = text.data.lstrip()
+        found = _IN_A_WORD.match(words)
+        at = len(text.data) - len(words) + (found.end() if found else len(words.partition("\n")[0].rstrip()))
+        text.data = f"{text.data[:at]}\ufdd0{number}\ufdd1{text.data[at:]}"
+    return list(targets.values())
 
 
-def take_marks(marked: str, fragments: list[list[str]], line_start: str) -> tuple[str, dict[str, int]]:
-    """The output without its marks, and for each fragment the offset of the `line_start` that precedes its mark."""
+def _first_words(element: Element) -> Text | None:
+    """The first text at or after an element that can bear a mark."""
+    if element.closest("sup, sub"):
+        element = element.closest("p, li, dd, td, div") or element
+    for node in islice(chain(element.descendants, element.following), _MAX_NODES_TO_TEXT):
+        if isinstance(node, Text) and (words := node.data.strip()) and node.parent:
+            # These are written one way or another by what they say.
+            is_special = len(words) <= 5 or words.startswith("http")
+            if not node.parent.closest("sup, sub, rt, a:not(h1 *, h2 *, h3 *, h4 *)" if is_special else "sup, sub, rt"):
+                return node
+    return None
+
+
+def take_marks(marked: str, fragments: list[list[str]], line_starts: tuple[str, ...]) -> tuple[str, dict[str, int]]:
+    """The output without its marks, and for each fragment the offset of the line that held its mark."""
     pieces = _MARK.split(marked)
+    content = "".join(pieces[::2])
     anchors: dict[str, int] = {}
-    offset = 0
+    offset = start = 0
     for before, number in zip(pieces[::2], map(int, pieces[1::2]), strict=False):
-        found = before.rfind(line_start)
-        start = offset + (found + line_start.count("\n") if found >= 0 else 0)
+        if (found := max(map(before.rfind, line_starts))) >= 0:
+            start = offset + found + (before[found] == "\n")
+            if fence := _OPENING_FENCE.search(content, max(start - 40, 0), start):
+                start = fence.start() + 1
         offset += len(before)
         for fragment in fragments[number] if number < len(fragments) else ():
             anchors.setdefault(unquote(fragment), start)
             # GitHub prefixes the ids in a README, and its links leave the prefix out.
             anchors.setdefault(fragment.removeprefix("user-content-"), start)
-    return "".join(pieces[::2]), anchors
+    return content, anchors

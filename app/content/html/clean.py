@@ -13,6 +13,7 @@ from app.content.html.embeds import remove_icons, write_drawings
 from app.content.html.hidden import remove_hidden
 from app.content.html.maths import write_tex
 from app.content.html.menus import remove_large_menus
+from app.content.html.split_tables import join_split_tables
 from app.content.html.styles import Sheets, mark_styles
 from app.content.html.text import previous_element, size
 
@@ -46,6 +47,7 @@ def clean(document: Document, *, rendered: bool = False, whole: bool = False, sh
     write_appearance(document)
     write_drawings(document)
     write_controls(document, whole=whole)
+    join_split_tables(document)
     tidy_code(document)
     name_headings(document)
 

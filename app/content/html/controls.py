@@ -35,6 +35,7 @@ _SWITCH = "input[type=checkbox], input[type=radio], [role=switch], [role=checkbo
 _SWITCHED_ON = re.compile(r"(?<![a-z])(?<!not-)(?<!un-)checked\b")
 _TICK = re.compile(r"(?<![a-z])(?:check|checkmark|tick|yes|done)(?![a-z])")
 _CROSS = re.compile(r"(?<![a-z])(?:times|xmark|cross|close)(?![a-z])|(?:bi|icon|lucide|octicon)-x\b")
+_ICON_NAME = re.compile(r"check(?:mark)?|tick|times|cross|close|[a-z]+(?:[-_][a-z]+)+|.*icon")
 # These lead to other pages or rearrange this one.
 _NAVIGATING_LIST = re.compile(
     r"sort|order-?by|lang|locale|currenc|countr|theme|archive|categor|\bcat\b|jump|nav|menu|search|filter|pag(?:e|in)"
@@ -111,7 +112,7 @@ def _icon_label(icon: Element) -> str:
     if word and "material" not in names(icon):
         return ""
     label = icon.attr("aria-label") or icon.attr("title") or (title.text if title else "")
-    if label and not _CROSS.fullmatch(label.lower()):
+    if label and not _ICON_NAME.fullmatch(label.lower()):
         return "" if is_command(label) and label.lower() not in ("yes", "no") else label
     file = (symbol.attr("href") or symbol.attr("xlink:href") if symbol else icon.attr("src")) or ""
     name = f"{names(icon)} {icon.attr('data-icon')} {label} {word} {file.rpartition('/')[2][:60]}".lower()
@@ -228,7 +229,11 @@ def _write_input(field: Element) -> None:
     elif (
         value
         and kind not in ("hidden", "checkbox", "radio", "submit", "reset", "image", "file", "search")
-        and (field.matches("[readonly], [disabled]") or kind in ("number", "date") or field.closest(_CELL))
+        and (
+            field.matches("[readonly], [disabled]")
+            or kind in ("number", "date")
+            or (field.closest(_CELL) and len(value) < 40)
+        )
         and not _NAVIGATING_LIST.search(f"{names(field)} {field.attr('name')}".lower())
     ):
         field.replace_with(Text(f" {value} "))

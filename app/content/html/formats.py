@@ -5,7 +5,7 @@ from turbohtml.clean import OnDisallowed, Policy, Sanitizer
 
 from app.content.document import TextFormat
 from app.content.html.addresses import resolve_addresses
-from app.content.html.anchors import mark_headings, take_marks
+from app.content.html.anchors import mark_targets, take_marks
 from app.content.html.embeds import link_embeds
 from app.content.html.markdown import tidy_blocks, to_markdown
 
@@ -14,6 +14,7 @@ _STRUCTURE = (
     "h1 h2 h3 h4 h5 h6 header hr i img ins kbd li main mark nav ol p pre q rt ruby s section span strong sub summary "
     "sup table tbody td tfoot th thead time tr ul"
 )
+_BLOCK_TAGS = ("<h", "<p", "<li", "<dt", "<dd", "<div", "<tr")
 _SANITIZER = Sanitizer(
     Policy(
         tags=frozenset(_STRUCTURE.split()),
@@ -25,13 +26,13 @@ _SANITIZER = Sanitizer(
 
 
 def write(root: Element, base_url: str, text_format: TextFormat) -> tuple[str, dict[str, int]]:
-    """What lies under `root`, and the offset of the heading that each fragment names."""
+    """What lies under `root`, and the offset of the element that each fragment names."""
     link_embeds(root)
-    fragments = mark_headings(root)
+    fragments = mark_targets(root)
     if text_format == "html":
         resolve_addresses(root, base_url)
-        return take_marks(_SANITIZER.sanitize(root.inner_html).strip(), fragments, "<h")
-    return take_marks(_to_text(root) if text_format == "text" else to_markdown(root, base_url), fragments, "\n")
+        return take_marks(_SANITIZER.sanitize(root.inner_html).strip(), fragments, _BLOCK_TAGS)
+    return take_marks(_to_text(root) if text_format == "text" else to_markdown(root, base_url), fragments, ("\n",))
 
 
 def _to_text(root: Element) -> str:

@@ -1,4 +1,4 @@
-"""A cleaned tree as Markdown, written for a model to read: nothing is escaped unless it would pass for structure."""
+"""A cleaned tree as Markdown, written for a model to read: nothing is escaped unless it would pass for markup."""
 
 import re
 from collections.abc import Callable
@@ -12,14 +12,24 @@ from app.content.html.text import HEADINGS, one_line, write_line_breaks
 
 # Noncharacters stand for markup until the end, so that touching runs can be merged with no risk to code.
 _OPEN_BOLD, _CLOSE_BOLD, _OPEN_ITALIC, _CLOSE_ITALIC = "\ufde0\ufde1\ufde2\ufde3"
+_ASTERISK = "\ufde4"
+_ASTERISKS = re.compile(f"{_ASTERISK}+")
+_EMPHASIS_MARK = re.compile("[\ufde0-\ufde3]")
+# TeX that the page leaves for a script to set.
+_TEX = re.compile(
+    r"(\$\$[^$]{1,2000}\$\$|\$[^\s$][^$]{0,300}(?<!\s)\$(?!\d)|\\[(\[].{1,600}?\\[)\]]|\\\w+\{\w+\*\})", re.S
+)
+_STRIKING = re.compile(r"~~(?=[^\s~][^~]{0,200}~~)")
 _EMPHASIS = "b, strong, i, em, s, del, strike"
 _BLOCK = f"p, div, li, pre, table, blockquote, {HEADINGS}"
+_VERBATIM = "code, pre, kbd, samp, tt, [class=math], [style*=white-space i]"
 _MAX_NESTING = 9
 _FENCED = re.compile(r"^[ >*+\-\d.):]*+(```+)[^`\n]*\n.*?^[ >]*\1$", re.S | re.M)
 _BLANK_LINES = re.compile(r"\n(?:[ >\xa0\u3000\u200b\ufeff]*\n)+")
 _LONE_MARKER = re.compile(r"(\n[ >]*(?:[-*+]|\d+[.)]) )[ \xa0]*\n[\n ]+(?<= )(?![-*+>] |\d+[.)] |\Z)")
-_PASSES_FOR_STRUCTURE = re.compile(r"\s*(#{1,6}\s|```|~~~)")
+_PASSES_FOR_STRUCTURE = re.compile(r"\s*(#{1,6}\s|```|~~~|>(?=>>|=| ?\d))")
 _NOT_AN_EXPONENT = re.compile(r"st|nd|rd|th|er?|TM|SM|\[.*|\W*")
+_PRICE = re.compile(r"[$€£¥￥] ?\d[\d,]*\.?$")
 _NEW_WORD = re.compile(r"[a-z0-9.:%)][A-Z$€£¥]|[A-Z][A-Z][a-z]|[a-z:]\d|\d[a-z]")
 
 
@@ -33,6 +43,9 @@ def _wrapped(opening: str, closing: str) -> Callable[[Element, str], str]:
 
 
 def _superscript(element: Element, content: str) -> str:
+    before = element.previous_sibling
+    if before and len(content) == 2 and content.isdigit() and _PRICE.search(before.text[-20:]):
+        return content if before.text.endswith(".") else f".{content}"
     if _NOT_AN_EXPONENT.fullmatch(content):
         return content
     return f"^{content}" if content.lstrip("-−").isalnum() else f"^({content})"
@@ -64,8 +77,10 @@ def to_markdown(root: Node, base_url: str) -> str:
     tidy_blocks(root)
     _tidy_links(root)
     _tidy_emphasis(root)
-    _escape_false_structure(root)
+    _escape_false_markup(root)
     markdown = _close_up(root.to_markdown(_OPTIONS))
+    if _ASTERISK in markdown:
+        markdown = "\n".join(_write_asterisks(line) if _ASTERISK in line else line for line in markdown.split("\n"))
     for old, new in (
         (_CLOSE_BOLD + _OPEN_BOLD, ""),
         (_CLOSE_ITALIC + _OPEN_ITALIC, ""),
@@ -164,14 +179,31 @@ def _tidy_emphasis(root: Node) -> None:
             emphasis.tag = "span"
 
 
-def _escape_false_structure(root: Node) -> None:
-    """Keep a line of prose from passing for a heading or opening a code fence."""
+def _escape_false_markup(root: Node) -> None:
+    """Keep prose from passing for a heading, a quotation, a fence or struck text, and set its asterisks aside."""
     text = root.text
-    if "# " not in text and "```" not in text and "~~~" not in text:
+    if not any(sign in text for sign in ("# ", "```", "~~", ">", "*")):
         return
     for node in root.descendants:
-        if isinstance(node, Text) and (found := _PASSES_FOR_STRUCTURE.match(node.data)):
-            before, parent = node.previous_sibling, node.parent
-            starts_line = before is None or before.matches(f"br, {_BLOCK}")
-            if starts_line and parent and not parent.closest(f"code, pre, td, th, a, {HEADINGS}"):
-                node.data = "\\" + node.data[found.start(1) :]
+        if not isinstance(node, Text):
+            continue
+        data = node.data
+        found = _PASSES_FOR_STRUCTURE.match(data)
+        if not (found or "*" in data or "~~" in data) or not node.parent or node.parent.closest(_VERBATIM):
+            continue
+        before = node.previous_sibling
+        starts_line = before is None or before.matches(f"br, {_BLOCK}")
+        if found and starts_line and not node.parent.closest(f"td, th, a, {HEADINGS}"):
+            data = "\\" + data[found.start(1) :]
+        parts = _TEX.split(data)
+        parts[::2] = [_STRIKING.sub(r"\\~\\~", prose).replace("*", _ASTERISK) for prose in parts[::2]]
+        node.data = "".join(parts)
+
+
+def _write_asterisks(line: str) -> str:
+    """Escape those that could pair up as emphasis, or start a list. The one in "2 * 3" or "5 kg*" cannot."""
+    runs = [run for run in _ASTERISKS.finditer(line) if line[run.start() - 1 : run.end() + 1] != f" {run[0]} "]
+    if len(runs) > 1 or _EMPHASIS_MARK.search(line) or line.lstrip(" >").startswith(f"{_ASTERISK} "):
+        starts = {run.start() for run in runs}
+        line = _ASTERISKS.sub(lambda run: "\\*" * len(run[0]) if run.start() in starts else run[0], line)
+    return line.replace(_ASTERISK, "*")

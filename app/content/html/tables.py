@@ -9,6 +9,8 @@ from app.content.html.text import HEADINGS, one_line, size
 
 _PARTS = ("thead", "tbody", "tfoot")
 _BLOCKS = f"br, p, div, li, dt, dd, pre, table, blockquote, {HEADINGS}"
+_ROLE_TABLE = "[role=table], [role=grid], [role=treegrid]"
+_ROLE_CELL = "[role=cell], [role=gridcell], [role$=header]"
 _LONG_CELL = 1200
 _MAX_REPEATED = 300
 # Merged cells and short rows may make a grid this many times larger than the cells that were written.
@@ -18,7 +20,7 @@ Grid = list[list[Element | None]]
 
 
 def tidy_tables(root: Node) -> None:
-    for table in root.select(":is([role=table], [role=grid]):not(table)"):
+    for table in root.select(f":is({_ROLE_TABLE}):not(table)"):
         _from_roles(table)
     for table in root.select("table"):
         if table.tag != "table":
@@ -33,16 +35,28 @@ def tidy_tables(root: Node) -> None:
             _write_as_grid(table, grid)
 
 
-def _from_roles(table: Element) -> None:
-    rows = [row.select("[role=cell], [role=gridcell], [role$=header]") for row in table.select("[role=row]")]
-    if len(rows) > 1 and all(rows) and not table.select_one("table, [role=table], [role=grid]"):
-        for cell in (cell for row in rows for cell in row):
-            cell.tag = "th" if cell.attr("role") == "columnheader" else "td"
-        table.clear()
-        table.tag = "table"
-        for cells in rows:
-            table.append(row := Element("tr"))
-            row.extend(cells)
+def _from_roles(grid: Element) -> None:
+    """Scrolling grids keep rows in any order, and a row's pinned cells apart from its others."""
+    if grid.select_one(f"table, {_ROLE_TABLE}"):
+        return
+    rows: dict[tuple[bool, int], list[Element]] = {}
+    for number, row in enumerate(grid.select("[role=row]")):
+        cells = [cell for cell in row.select(_ROLE_CELL) if cell.closest("[role=row]") == row]
+        if cells:
+            is_head = cells[-1].attr("role") == "columnheader"
+            rows.setdefault((not is_head, _number(row, "aria-rowindex") or number), []).extend(cells)
+    if len(rows) < 2:
+        return
+    table = Element("table")
+    for _, cells in sorted(rows.items(), key=lambda row: row[0]):
+        table.append(row := Element("tr"))
+        if all(cell.attr("aria-colindex") for cell in cells):
+            cells.sort(key=lambda cell: _number(cell, "aria-colindex"))
+        for cell in cells:
+            tag = "th" if cell.attr("role") == "columnheader" else "td"
+            spans = {name: cell.attr(f"aria-{name}") or "1" for name in ("colspan", "rowspan")}
+            row.append(Element(tag, spans, [cell]))
+    grid.append(table)
 
 
 def _children(parent: Element, *tags: str) -> list[Element]:
@@ -57,6 +71,8 @@ def _rows(table: Element) -> list[list[Element]]:
 def _is_layout(table: Element, rows: list[list[Element]]) -> bool:
     if table.attr("role") in ("presentation", "none") or len(rows) < 2 or max(map(len, rows)) < 2:
         return True
+    if list(map(len, rows)) == [2, 1] and not rows[0][0].text.strip():
+        return True  # DocBook's notes: an icon beside a title and a text.
     if sum(cell.tag == "th" for cell in rows[0]) > 1 or _children(table, "thead", "caption"):
         return False
     if table.select_one("h1, pre") or (
@@ -68,9 +84,9 @@ def _is_layout(table: Element, rows: list[list[Element]]) -> bool:
     return longest > min(_LONG_CELL, max(_LONG_CELL / 2, 0.7 * total))
 
 
-def _span(cell: Element, name: str) -> int:
-    digits = re.match(r"\s*(\d{1,6})", cell.attr(name) or "")
-    return int(digits[1]) if digits else 1
+def _number(element: Element, name: str, default: int = 0) -> int:
+    digits = re.match(r"\s*(\d{1,6})", element.attr(name) or "")
+    return int(digits[1]) if digits else default
 
 
 def _grid(rows: list[list[Element]]) -> Grid | None:
@@ -88,8 +104,8 @@ def _grid(rows: list[list[Element]]) -> Grid | None:
                 column += 1
             if cell.select_one("img") or cell.text.strip():
                 starts.add(column)
-            across = min(_span(cell, "colspan") or 1, widest)
-            covered = places[number : number + (_span(cell, "rowspan") or len(rows))]
+            across = min(_number(cell, "colspan") or 1, widest)
+            covered = places[number : number + (_number(cell, "rowspan", 1) or len(rows))]
             budget -= across * len(covered)
             if budget < 0:
                 return None
@@ -125,18 +141,24 @@ def _heading_rows(grid: Grid) -> int:
     while count < min(len(grid) - 1, 4) and is_heading(grid[count]) and not (count and len(set(grid[count])) == 1):
         count += 1
     if count:
-        return count
+        return count if _are_labels(grid[:count]) else 1
     first = grid[0]
     if first[0] and first[0].tag == "th":
         return 0  # Names down the side, values beside them.
     is_grouped = len(grid) > 2 and len(set(first)) < len(first) and not set(first).isdisjoint(filter(None, grid[1]))
-    return 2 if is_grouped else 1
+    return 2 if is_grouped and _are_labels(grid[:2]) else 1
+
+
+def _are_labels(rows: Grid) -> bool:
+    """Whether these rows lose nothing when they are repeated as plain words."""
+    cells = [cell for row in rows for cell in row if cell]
+    return not any(len(one_line(cell.text)) > _MAX_REPEATED or cell.select_one("pre") for cell in cells)
 
 
 def _headings(rows: Grid) -> list[str]:
     """For each column, its headings from the widest to its own."""
     columns = (dict.fromkeys(one_line(cell.to_text()) for cell in column if cell) for column in zip(*rows, strict=True))
-    return [" / ".join(text[:_MAX_REPEATED] for text in column if text) for column in columns]
+    return [" / ".join(filter(None, column)) for column in columns]
 
 
 def _take_title(table: Element, grid: Grid) -> None:
@@ -206,7 +228,7 @@ def _put_on_one_line(cell: Element) -> None:
 def _write_as_records(table: Element, grid: Grid) -> None:
     """Code of several lines fits in no cell: give each row as its cells in turn, each under its heading."""
     _take_title(table, grid)
-    count = _heading_rows(grid)
+    count = _heading_rows(grid) if len(grid) > 1 and _are_labels(grid[:1]) else 0
     headings = _headings(grid[:count]) or [""] * len(grid[0])
     table.clear()
     table.tag = "div"
