@@ -1,11 +1,13 @@
 """From the bytes of any response to a Document. Runs in a worker process."""
 
 import re
+from collections.abc import Callable
 from dataclasses import replace
 from importlib import import_module
+from pkgutil import resolve_name
 
 from app.content import sniff
-from app.content.document import Document, Source
+from app.content.document import Digest, Document, Link, Source
 from app.content.formats.limits import unreadable
 from app.content.formats.links import list_links
 from app.content.landmarks import PAGE_LEVEL, Title, landmarks
@@ -33,9 +35,38 @@ _UNSUPPORTED = {
 }
 
 
+def convert_or_list_links(source: Source) -> Document | list[Link]:
+    """The first step for a response. A page that needs linked files is only parsed, and names them for `convert`."""
+    if _kind(source) != sniff.HTML:
+        return convert(source)
+    from app.content.html.parse import parse
+    from app.content.html.read import links_of, read_tree
+
+    tree = parse(source)
+    return links_of(tree, source) or read_tree(tree, source)
+
+
+def with_linked(source: Source, read: Callable[[str], bytes | None]) -> Source:
+    """A saved page with the digests of its linked files. `read` gives the body at a URL, if it is at hand."""
+    from app.content.html.parse import parse
+    from app.content.html.read import links_of
+
+    links, digests = links_of(parse(source), source), {}
+    for link in links:
+        if link.url not in digests and (body := read(link.url)) is not None:
+            digest: Digest = resolve_name(link.digester)(body, "", link.url)
+            digests[link.url] = digest.data
+            links += digest.links
+    return replace(source, linked=digests)
+
+
+def _kind(source: Source) -> str:
+    return sniff.HTML if source.rendered else sniff.media_type(source.body, source.content_type, source.url)
+
+
 def convert(source: Source) -> Document:
     """Raises ToolError where anything but HTML cannot be read. A page's failure is in its Document."""
-    kind = sniff.HTML if source.rendered else sniff.media_type(source.body, source.content_type, source.url)
+    kind = _kind(source)
     if kind == sniff.HTML:
         from app.content.html.read import read_html
 

@@ -5,16 +5,16 @@ from functools import cached_property
 
 from turbohtml import Document, Element
 
+from app.content.css.visibility import Hiding
+from app.content.html.marks import HIDDEN, REVEALED
 from app.content.html.scripts import shown_by
-from app.content.html.styles import HIDDEN, Hiding, colour, hiding_of, links_a_sheet
-from app.content.html.text import names, previous_element, size
+from app.content.html.styles import SHOWN_ON_SOME_SCREEN
+from app.content.html.text import HEADINGS, names, previous_element, size
 
-_SCREEN_READER_CLASSES = frozenset(
-    ("sr-only", "visually-hidden", "visuallyhidden", "screen-reader-text", "screen-reader-only", "show-for-sr")
+_FOR_SCREEN_READERS = (
+    ".sr-only, .visually-hidden, .visuallyhidden, .screen-reader-text, .screen-reader-only, .show-for-sr"
 )
-_HIDING_CLASSES = frozenset(("hidden", "d-none", "is-hidden"))
-_CLASS_CANDIDATES = ", ".join(f".{name}" for name in _SCREEN_READER_CLASSES | _HIDING_CLASSES)
-_SHOWN_ON_SOME_SCREEN = re.compile(r":!?(?:block|flex|grid|inline|table|contents|not-sr-only)|\bd-\w+-(?!none)[a-z]")
+_HIDINGS = {hiding.value: hiding for hiding in Hiding}
 
 _OVERLAY = re.compile(r"modal|dialog|pop-?up|cookie|consent|tooltip|toast|lightbox|overlay")
 _FOLD = re.compile(
@@ -61,26 +61,14 @@ class _Judge:
         self._rendered = rendered
 
     def candidates(self) -> dict[Element, Hiding]:
-        document = self._document
         found = {
-            e: Hiding.__members__.get(e.attr(HIDDEN) or "", Hiding.COLLAPSED) for e in document.select(f"[{HIDDEN}]")
+            element: _HIDINGS.get(element.attr(HIDDEN) or "", Hiding.COLLAPSED)
+            for element in self._document.select(f"[{HIDDEN}], [hidden], dialog:not([open])")
         }
-        for element in document.select("[hidden], dialog:not([open])"):
-            found[element] = Hiding.COLLAPSED
-        for element in document.select(_CLASS_CANDIDATES):
-            classes = element.attr("class") or ""
-            if _SHOWN_ON_SOME_SCREEN.search(classes):
-                continue
-            if not _SCREEN_READER_CLASSES.isdisjoint(classes.split()):
+        for element in self._document.select(_FOR_SCREEN_READERS):
+            if not SHOWN_ON_SOME_SCREEN.search(element.attr("class") or ""):
                 found[element] = Hiding.OUT_OF_SIGHT
-            elif not self._rendered:
-                found[element] = Hiding.COLLAPSED
-        for element in document.select("[style]"):
-            style = element.attr("style") or ""
-            if hiding := hiding_of(style):
-                found[element] = hiding
-            elif _may_be_camouflaged(style) and self._is_camouflaged(element, style):
-                found[element] = Hiding.OUT_OF_SIGHT
+                element.attrs.pop(REVEALED, None)
         return found
 
     def is_content(self, element: Element, hiding: Hiding) -> bool:
@@ -89,14 +77,17 @@ class _Judge:
         if element.tag == "img":
             # A lazy image is transparent until it has loaded.
             return hiding is not Hiding.COLLAPSED
-        if hiding is Hiding.OUT_OF_SIGHT:
-            return element.tag == "h1"
-        if hiding is Hiding.ILLEGIBLE:
-            return element.select_one("[class], [style*=font-size], [style*=color], img, li") is not None
         text = element.text
         name = names(element)
-        if not text.strip() or _OVERLAY.search(name) or element.matches("dialog, [role$=dialog], [role=tooltip]"):
+        is_revealed = element.attr(REVEALED) is not None
+        if hiding in (Hiding.OUT_OF_SIGHT, Hiding.ILLEGIBLE):
+            return bool(element.closest("h1")) or (is_revealed and not element.matches("a[href^='#']"))
+        if not text.strip():
+            return (hiding is Hiding.TRANSPARENT or is_revealed) and element.select_one("img, iframe") is not None
+        if _OVERLAY.search(name) or element.matches("dialog, [role$=dialog], [role=tooltip]"):
             return False
+        if is_revealed:
+            return True
         if hiding is Hiding.TRANSPARENT or self._rendered:
             animated = _ANIMATED.search(name) or element.matches(_ANIMATION)
             if animated and "none" not in (element.attr("style") or "").replace("transform: none", ""):
@@ -127,33 +118,13 @@ class _Judge:
             return True
         if not self._scripts:
             return False
+        # A heading that leaves a hole in the page is about to be faded in.
+        if hiding is Hiding.TRANSPARENT and (element.matches(HEADINGS) or element.select_one(f"{HEADINGS}, img")):
+            return True
         if (is_named_content or is_structured) and amount > _PARAGRAPH / 2 and amount > self._page_size * 0.7:
             return True
         picks = (f"#{element.attr('id')}", *(f".{word}" for word in (element.attr("class") or "").split()))
         return not self._shown.isdisjoint(picks)
-
-    def _is_camouflaged(self, element: Element, style: str) -> bool:
-        """Whether the text is in the colour of what lies behind it."""
-        ink = colour(style, "color")
-        if ink is None or ink in ("inherit", "initial", "unset") or element.select_one("[style*=color], [class]"):
-            return False
-        for box in (element, *element.ancestors):
-            if not isinstance(box, Element):
-                break
-            paper = colour(box.attr("style") or "", "background-image", "background-color", "background")
-            if paper or box.attr("bgcolor") or box.attr("background"):
-                return paper == ink
-            if not self._is_unstyled:
-                return False
-        return ink == "white"
-
-    @cached_property
-    def _is_unstyled(self) -> bool:
-        return (
-            not self._rendered
-            and not self._document.select_one("[data-wt-painted]")
-            and not links_a_sheet(self._document)
-        )
 
     @cached_property
     def _page_size(self) -> int:
@@ -184,7 +155,3 @@ def _is_next_in_series(element: Element, before: Element) -> bool:
         return False
     first, other = element.select_one("*"), before.select_one("*")
     return first is not None and other is not None and first.tag == other.tag
-
-
-def _may_be_camouflaged(style: str) -> bool:
-    return "color" in style and ("background" in style or "fff" in style.lower() or "white" in style or "255" in style)

@@ -1,12 +1,14 @@
 """The steps from HTML bytes to a Document."""
 
+import turbohtml
 from turbohtml import Element
 
-from app.content.document import Document, Source
+from app.content.document import Document, Link, Source
 from app.content.html.addresses import list_links
 from app.content.html.clean import clean
 from app.content.html.emptiness import why_empty
 from app.content.html.formats import write
+from app.content.html.framed import framed_file
 from app.content.html.main_part import choose_main_part
 from app.content.html.metadata import declared_metadata, with_byline
 from app.content.html.pager import next_page
@@ -14,29 +16,45 @@ from app.content.html.parse import parse
 from app.content.html.render_signs import render_reason
 from app.content.html.scripts import Scripts
 from app.content.html.selection import find_matches, gather, gather_unseen
+from app.content.html.sheets import Sheets, sheet_links
 from app.content.html.survey import Survey
 from app.content.html.walls import find_wall, teaser_note
 from app.errors import ToolError
 
 _PROMPT_REFRESH_SECONDS = 1
 _STUB_SIZE = 600
+_CAPTION_SIZE = 400
 
 
 def read_html(source: Source) -> Document:
-    tree = parse(source)
+    return read_tree(parse(source), source)
+
+
+def links_of(tree: turbohtml.Document, source: Source) -> list[Link]:
+    """The files whose digests belong in `source.linked`."""
+    if source.rendered or source.status >= 400 or source.format == "links":
+        return []
+    return sheet_links(tree, tree.base_url(source.url), source.url)
+
+
+def read_tree(tree: turbohtml.Document, source: Source) -> Document:
     base_url = tree.base_url(source.url)
     refresh = tree.meta_refresh(base_url)
     scripts = Scripts.of(tree)
     metadata = declared_metadata(tree)
     matches = find_matches(tree, source.selector) if source.selector else None
     following = next_page(tree, base_url, source.url)
+    whole = matches is not None or source.format == "links"
+    framed = None if whole or source.format == "html" else framed_file(tree, base_url, source.url)
 
-    clean(tree, rendered=source.rendered, whole=matches is not None or source.format == "links")
+    clean(tree, rendered=source.rendered, whole=whole, sheets=Sheets(base_url, source.linked))
     metadata = with_byline(metadata, tree)
     document = Document("", "text/html", metadata.title, metadata.published, metadata.author, next_page=following)
     page = tree.select_one("body, frameset") or Element("body")
     survey = Survey(page, scripts)
     document.redirect = _redirect(refresh, survey, source)
+    if framed and survey.prose_size - framed.viewer_size < _CAPTION_SIZE:
+        document.framed = framed.url
 
     if wall := find_wall(survey, metadata.title or "", source.status):
         document.failure = wall.error()
@@ -60,6 +78,8 @@ def read_html(source: Source) -> Document:
         if matches is None:
             root, document.omitted = choose_main_part(tree, page, metadata)
         document.content, document.anchors = write(root, base_url, source.format)
+    if document.framed and framed and framed.viewer_size:
+        document.content, document.anchors = "", {}
     if not document.content and document.failure is None and source.status < 400:
         document.failure = _no_content("no links" if source.format == "links" else "no text", source)
     if source.rendered:

@@ -1,188 +1,296 @@
-"""What CSS says about whether an element can be seen."""
+"""Marks the elements of a static page with what its CSS does to them, as the browser marks a rendered one."""
 
 import re
-from collections.abc import Mapping
-from enum import Enum
-from functools import lru_cache
-from typing import cast
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Mapping
+from functools import cached_property, lru_cache
 
-from turbohtml import Document, Element
+from turbohtml import Document, Element, Text
+from turbohtml.cssom import StyleDeclaration
 
-HIDDEN = "data-wt-hidden"
-Sheets = Mapping[str, bytes]
+from app.content.css.cascade import Cascade, Style, elements_by_name, inline_style, names_of, substitute
+from app.content.css.selectors import ANY
+from app.content.css.sheet import Rule
+from app.content.css.values import BLACK, ROOT_FONT_SIZE, WHITE, Colour, colour, font_size, paint, pixels
+from app.content.css.visibility import FAINT, SMALLEST_FONT, Hiding, Ink, box_hiding, hiding_by, is_animated
+from app.content.html.appearance import INLINE, may_say_something, touches_text
+from app.content.html.marks import APART, GENERATED, HIDDEN, REVEALED, STRUCK
+from app.content.html.sheets import Sheets, page_sheets
 
+__all__ = ["SHOWN_ON_SOME_SCREEN", "Sheets", "declarations", "links_a_sheet", "mark_styles"]
 
-class Hiding(Enum):
-    COLLAPSED = "takes no room: the way to fold a panel, and to hide text"
-    TRANSPARENT = "keeps its room: the way to hold content back until a script has run"
-    ILLEGIBLE = "has letters of no size or no colour, unless its children set their own"
-    OUT_OF_SIGHT = "is off the screen or clipped away"
-
-
-_DECLARATION = re.compile(r"(?:^|;)\s*([\w-]+)\s*:\s*([^;!]*)")
-_COMMENT = re.compile(r"/\*.*?(?:\*/|\Z)", re.S)
-_MAY_HIDE = re.compile(
-    r"background|none|hidden|collapse|opacity|clip|scale|transparent|a\(|-\d\d|\d{4}|00\b|font-size\s*:\s*[012](?!\d)|font-size\s*:\s*\."
+# What a declaration may do. Only the elements that such declarations reach have their style worked out.
+_HIDES, _FADES, _STRIKES, _PARTS, _PARTS_CHILDREN = 1, 2, 4, 8, 16
+_GAP = 3
+_SIDES = {"left": ("margin-left", "padding-left"), "right": ("margin-right", "padding-right")}
+_BLOCKS = ("block", "flex", "grid", "table", "list-item", "flow-root", "table-row", "-webkit-box")
+_MAY_VARY = frozenset(("display", "visibility", "opacity", "transform", "scale", "clip-path"))
+_ICON_FONT = re.compile(r"icon|awesome|symbol|glyph|dings|etmodules|fontello|icomoon")
+_PASSING_STATE = re.compile(
+    r"no-?js|load(?:ing|er)|preload|pending|cloak|motion|anim|reveal|\baos|\bwow\b|\.js\b(?!-)|\.has-js"
+    r"|:not\([.\[:](?!first|last|nth|only|empty)"
 )
-_ZERO = re.compile(r"(?:0*\.?0+[a-z%]*|0?\.\d+px|1px)")
-_TINY_FONT = re.compile(r"0*\.?0+[a-z%]*|[01]?\.\d+p[xt]|[12]p[xt]|0?\.0\d*r?em")
-_FAINT = re.compile(r"0*\.?0+%?|0?\.0[0-4]\d*")
-_FAR_BEFORE = re.compile(r"-(?:(?:999|\d{4,})(?:\.\d+)?(?:px|pt)|\d{2,}r?em|\d{3,}v[wh])")
-_FAR_AFTER = re.compile(r"(?:9999|\d{5,})px")
-_CLIPPED = re.compile(r"rect\((?:[01](?:px)?[ ,]*){4}\)|inset\((?:50|100)%\)|circle\(0(?:px|%)?\)")
-_SHRUNK = re.compile(r"scale[xy]?\(0(?:, ?0)?\)")
-_MOVED_AWAY = re.compile(r"translate[xy]?\(-(?:999|\d{4,})px")
-_NO_COLOUR = re.compile(r"transparent|(?:rgb|hsl)a\(.*, ?0(?:\.0+)?\)|#[0-9a-f]{6}00")
-_COLOUR_NAMES = {
-    **dict.fromkeys(("#fff", "#ffffff", "rgb(255,255,255)"), "white"),
-    **dict.fromkeys(("#000", "#000000", "rgb(0,0,0)"), "black"),
-}
-
-# Each starts with a literal, which lets the search skip through a large style sheet at C speed.
-_HIDING_IN_SHEET = tuple(
-    re.compile(pattern)
-    for pattern in (
-        r"display\s*:\s*none",
-        r"visibility\s*:\s*hidden",
-        r"opacity\s*:\s*0\s*[;}!]",
-        r"font-size\s*:\s*(?:0|1px)[a-z]*\s*[;}!]",
-        r"-(?:999|\d{4,})(?:px|em)",
-        r"999(?:px|em)",
-        r"000(?:px|em)",
-        r"clip\s*:\s*rect",
-        r"height\s*:\s*0(?:px)?\s*[;}!]",
-    )
-)
-_NAME = r"[.#][A-Za-z_][\w-]*+"
-_SIMPLE_SELECTOR = re.compile(
-    rf"(?:(?:[a-z][a-z0-9]*+|{_NAME})(?: ?> ?| )){{0,3}}(?:[a-z][a-z0-9]*+)?(?:{_NAME})*?({_NAME})", re.ASCII
-)
-_ALWAYS_APPLIES = re.compile(r"@(?:layer[^{]*|media\s+(?:only\s+)?(?:screen|all)\s*)\{")
-_SHOWING = re.compile(
-    r"display\s*:\s*(?!none|\s)|visibility\s*:\s*visible|opacity\s*:\s*(?:1|0?\.[1-9])|max-height\s*:\s*[1-9n]"
-)
-_REST_OF_RULE = re.compile(r"(?![\w-])[^{}]{0,300}+\{[^{}]{0,2000}")
-_ANY_RULE = re.compile(r"\}")
-_SMALL_SHEET = 2000
-"""Up to this size every rule is read; beyond it, only those that hide in the common ways."""
-_MAX_RULES = 200
-
-
-def declarations(style: str) -> dict[str, str]:
-    return {name: value.strip() for name, value in _DECLARATION.findall(_COMMENT.sub("", style.lower()))}
-
-
-@lru_cache(maxsize=1024)
-def hiding_of(style: str) -> Hiding | None:
-    """How a block of declarations hides its element, if it does."""
-    if not _MAY_HIDE.search(style.lower()):
-        return None
-    rules = declarations(style)
-
-    def says(pattern: re.Pattern[str], *properties: str) -> bool:
-        return any(pattern.fullmatch(rules[name]) for name in properties if name in rules)
-
-    placed = rules.get("position") in ("absolute", "fixed", "relative")
-    if (
-        says(_FAR_BEFORE, "text-indent", "margin-left", "margin-top")
-        or (placed and (says(_FAR_BEFORE, "left", "top", "right") or says(_FAR_AFTER, "left", "right")))
-        or says(_CLIPPED, "clip", "clip-path")
-    ):
-        return Hiding.OUT_OF_SIGHT
-    cropped = any(rules.get(name) in ("hidden", "clip") for name in ("overflow", "overflow-x", "overflow-y"))
-    # Padding gives a box of no height its shape.
-    padded = any(not _ZERO.fullmatch(rules.get(name, "0")) for name in ("padding-top", "padding-bottom"))
-    if (
-        rules.get("display") == "none"
-        or rules.get("content-visibility") == "hidden"
-        or (cropped and not padded and says(_ZERO, "height", "max-height", "width", "max-width"))
-        or _SHRUNK.search(rules.get("transform", ""))
-        or _MOVED_AWAY.search(rules.get("transform", ""))
-    ):
-        return Hiding.COLLAPSED
-    if rules.get("visibility") in ("hidden", "collapse") or says(_FAINT, "opacity"):
-        return None if "animation" in rules or "animation-name" in rules else Hiding.TRANSPARENT
-    ink, paper = colour(style, "color"), colour(style, "background-image", "background", "background-color")
-    # Text in no colour can be filled by a gradient behind it.
-    is_colourless = says(_NO_COLOUR, "color") and paper is None and "-webkit-text-stroke" not in rules
-    is_camouflaged = ink is not None and ink == paper and ink not in ("inherit", "initial", "unset", "transparent")
-    return Hiding.ILLEGIBLE if is_colourless or is_camouflaged or says(_TINY_FONT, "font-size") else None
-
-
-def colour(style: str, *properties: str) -> str | None:
-    """The first of these properties that the style sets, spelled so that equal colours compare equal."""
-    rules = declarations(style)
-    value = next((rules[name].replace(" ", "") for name in properties if name in rules), None)
-    return _COLOUR_NAMES.get(value or "", value)
+# The classes of the common frameworks, for pages whose sheets are on another site.
+_HIDING_CLASSES = ".hidden, .d-none, .is-hidden"
+_STRIKING_CLASSES = ".line-through, .text-decoration-line-through"
+SHOWN_ON_SOME_SCREEN = re.compile(r":!?(?:block|flex|grid|inline|table|contents|not-sr-only)|\bd-\w+-(?!none)[a-z]")
+_SCRIPTED_REM = 100
 
 
 def mark_styles(document: Document, sheets: Sheets | None) -> None:
-    """Mark the elements of a static page as the browser marks those of a rendered one."""
-    sheet = own_sheet(document)
-    for element, hiding in hidden_by_sheet(document, sheet).items():
-        element.attrs[HIDDEN] = hiding.name
-    if "background" in sheet and (root := document.select_one("html")):
-        root.attrs["data-wt-painted"] = ""
+    _Marker(document, sheets or Sheets()).mark()
 
 
-def hidden_by_sheet(document: Document, sheet: str) -> dict[Element, Hiding]:
-    """The elements that the page's own simple rules hide, whatever the screen, and that no other rule shows again."""
-    rules = _hiding_rules(sheet)
-    if not rules:
-        return {}
-    hidden: dict[Element, Hiding] = {}
-    attributes = {"class" if name[0] == "." else "id" for _, name, _ in rules}
-    values = {value for attribute in attributes for value in cast(list[str], document.xpath(f"//@{attribute}"))}
-    present = set(" ".join(values).split())
-    used = [(selector, name, hiding) for selector, name, hiding in rules if name[1:] in present]
-    for selector, name, hiding in used[:_MAX_RULES]:
-        elements = [element for element in document.select(selector) if element.text.strip()]
-        if elements and not _is_shown_again(sheet, name):
-            hidden |= {element: hiding for element in elements if not _SHOWING.search(element.attr("style") or "")}
-    return hidden
-
-
-def _hiding_rules(sheet: str) -> list[tuple[str, str, Hiding]]:
-    """Each hiding rule's selector, the last class or id in it, and its effect."""
-    rules = []
-    start = end = depth = block = 0
-    patterns = _HIDING_IN_SHEET if len(sheet) > _SMALL_SHEET else (_ANY_RULE,)
-    for position in sorted(match.start() for pattern in patterns for match in pattern.finditer(sheet)):
-        opening = sheet.rfind("{", end, position)
-        if opening < 0:
-            continue
-        depth += sheet.count("{", start, opening) - sheet.count("}", start, opening)
-        block = max(block, sheet.rfind("@", start, opening))
-        selectors = sheet[max(end, *(sheet.rfind(mark, end, opening) + 1 for mark in "{};")) : opening]
-        closing = sheet.find("}", position)
-        start, end = opening, closing if closing >= 0 else len(sheet)
-        if depth > 0 and not (depth == 1 and _ALWAYS_APPLIES.match(sheet[block : block + 100])):
-            continue
-        if hiding := hiding_of(sheet[opening + 1 : end]):
-            simple = (_SIMPLE_SELECTOR.fullmatch(selector.strip()[:200]) for selector in selectors.split(","))
-            rules += [(match[0], match[1], hiding) for match in simple if match]
-    return rules
-
-
-def _is_shown_again(sheet: str, name: str) -> bool:
-    position = 0
-    while (position := sheet.find(name, position)) >= 0:
-        position += len(name)
-        if (rule := _REST_OF_RULE.match(sheet, position)) and _SHOWING.search(rule[0]):
-            return True
-    return False
+def declarations(style: str) -> dict[str, str]:
+    """Those of a style attribute."""
+    block = StyleDeclaration.parse(style.lower())
+    return {name: block[name] for name in block.properties()}
 
 
 def links_a_sheet(root: Document | Element) -> bool:
     return root.select_one("link[rel~=stylesheet]") is not None
 
 
-def own_sheet(document: Document) -> str:
-    """The page's style elements that apply on every screen."""
-    styles = document.select("style")
-    sheet = "\n".join(
-        style.text
-        for style in styles
-        if (style.attr("media") or "all") in ("all", "screen") and not style.closest("template")
+@lru_cache(maxsize=8192)
+def _effect(name: str, value: str) -> int:
+    if hiding_by(name, value) or (name in _MAY_VARY and "unknown(" in value):
+        return _HIDES | (_FADES if name == "visibility" else 0)
+    if name == "display":
+        return _PARTS * (value in (*_BLOCKS, "table-cell")) | _PARTS_CHILDREN * value.endswith(("flex", "grid"))
+    if name == "float":
+        return _PARTS * (value != "none")
+    if name in (*_SIDES["left"], *_SIDES["right"], "width", "min-width"):
+        return _PARTS * ((pixels(value) or 0) >= _GAP)
+    if name == "position":
+        return _PARTS * (value == "absolute")
+    if name == "text-decoration-line":
+        return _STRIKES * ("line-through" in value)
+    if name == "font-size":
+        return _FADES * (font_size(value, ROOT_FONT_SIZE) < SMALLEST_FONT)
+    if name in ("color", "-webkit-text-fill-color"):
+        return _FADES * bool((ink := colour(value)) and ink.alpha < FAINT)
+    return _FADES * (name == "visibility" and value in ("hidden", "collapse"))
+
+
+class _Marker:
+    def __init__(self, document: Document, sheets: Sheets) -> None:
+        self._document = document
+        by_name = elements_by_name(document) if sheets.digests or document.select_one("style") else {}
+        found, self._is_complete = page_sheets(document, sheets, by_name.keys())
+        self._cascade = Cascade(document, found, by_name)
+        self._root = self._cascade.style(document.select_one("body") or Element("body"))
+        self._variables: dict[str, str | None] = {}
+        self._undone: dict[tuple[Rule, str], bool] = {}
+        self._reached: dict[int, dict[Element, None]] = defaultdict(dict)
+        self._inks: dict[Colour, list[Rule | Element]] = defaultdict(list)
+        self._papers: dict[Colour, list[Rule | Element]] = defaultdict(list)
+
+    def mark(self) -> None:
+        # Every style is worked out before any text is wrapped, which could change what matches.
+        self._find_candidates()
+        style = self._cascade.style
+        for element in self._reached[_HIDES]:
+            if (element.attr("style") or _has_content(element)) and (found := box_hiding(style(element))):
+                self._hide(style(element), *found)
+        for element in self._reached[_STRIKES]:
+            if "line-through" in style(element)["text-decoration-line"]:
+                element.attrs[STRUCK] = ""
+        self._mark_by_class()
+        self._mark_apart()
+        self._mark_generated()
+        self._mark_inkless([*self._reached[_FADES], *self._camouflaged()])
+
+    def _find_candidates(self) -> None:
+        for rule in self._cascade.rules:
+            if not rule.selector.pseudo and (effects := self._effects(rule, rule.normal | rule.important)):
+                self._reach(self._cascade.matches(rule), effects)
+        for element in self._document.select("[style]"):
+            normal, important = inline_style(element.attr("style") or "")
+            if effects := self._effects(element, normal | important):
+                self._reach([element], effects)
+        for element in self._document.select("font[color]"):
+            if ink := colour((value := element.attr("color") or "").lower()) or colour(f"#{value}"):
+                self._inks[ink].append(element)
+
+    def _effects(self, origin: Rule | Element, values: Mapping[str, str]) -> int:
+        effects = 0
+        for name, value in values.items():
+            if name.startswith("--"):
+                continue
+            if "var(" in value:
+                value = substitute(value, lambda variable: values.get(variable) or self._variable(variable)).lower()
+            effects |= _effect(name, value)
+            if name in ("color", "-webkit-text-fill-color") and (ink := colour(value)):
+                self._inks[ink].append(origin)
+            elif name == "background-color" and (paper := paint(value)) and paper.alpha > 1 - FAINT:
+                self._papers[paper].append(origin)
+        return effects
+
+    def _variable(self, name: str) -> str | None:
+        if name not in self._variables:
+            self._variables[name] = self._root.variable(name)
+        return self._variables[name]
+
+    def _reach(self, elements: list[Element], effects: int) -> None:
+        found = dict.fromkeys(elements)
+        for effect in (_HIDES, _FADES, _STRIKES, _PARTS, _PARTS_CHILDREN):
+            if effects & effect:
+                self._reached[effect] |= found
+
+    def _elements(self, origins: Iterable[Rule | Element]) -> Iterator[Element]:
+        for origin in origins:
+            yield from self._cascade.matches(origin) if isinstance(origin, Rule) else (origin,)
+
+    def _camouflaged(self) -> Iterator[Element]:
+        """The elements whose text may have the colour of what lies behind it."""
+        inks: dict[tuple[int, ...], list[Rule | Element]] = defaultdict(list)
+        papers: dict[tuple[int, ...], list[Rule | Element]] = defaultdict(list)
+        for shades, colours in ((inks, self._inks), (papers, self._papers)):
+            for exact, origins in colours.items():
+                shades[_shade(exact)] += origins
+        yield from self._elements(inks.pop(_shade(WHITE), ()))
+        yield from self._elements(papers.get(_shade(colour(self._root["color"]) or BLACK), ()))
+        for shade in inks.keys() & papers.keys():
+            painted = set(self._elements(papers[shade]))
+            for element in self._elements(inks[shade]) if painted else ():
+                if element in painted or not painted.isdisjoint(element.ancestors):
+                    yield element
+
+    def _hide(self, style: Style, hiding: Hiding, cause: str) -> None:
+        style.element.attrs[HIDDEN] = hiding
+        is_faded_in = cause != "display" and cause != "font-size" and is_animated(style)
+        if is_faded_in or self._is_shown_in_another_state(style, cause):
+            style.element.attrs[REVEALED] = ""
+
+    def _is_shown_in_another_state(self, style: Style, cause: str) -> bool:
+        hider = next((rule for rule in reversed(style.rules) if cause in rule.normal or cause in rule.important), None)
+        if hider is None or any(cause in values for values in inline_style(style.element.attr("style") or "")):
+            return False
+        if _PASSING_STATE.search(hider.selector.text):
+            return True
+        if not self._is_complete and SHOWN_ON_SOME_SCREEN.search(style.element.attr("class") or ""):
+            return True
+        for name in names_of(style.element):
+            if (hider, name) not in self._undone:
+                rivals = self._cascade.by_subject.get(name, ())
+                self._cascade.spend(len(rivals))
+                self._undone[hider, name] = any(self._undoes(rule, hider, cause) for rule in rivals)
+            if self._undone[hider, name]:
+                return True
+        return False
+
+    def _undoes(self, rule: Rule, hider: Rule, cause: str) -> bool:
+        """Whether a rule would show what another hides, were it to match."""
+        value = rule.important.get(cause) or (None if cause in hider.important else rule.normal.get(cause))
+        if rule.selector.pseudo or (rule.selector.subject[0][0] not in ".#" and not _are_akin(rule, hider)):
+            return False
+        if cause != "display" and rule.normal.get("animation-name", "none") != "none":
+            return True
+        if value is None or value == (hider.important.get(cause) or hider.normal[cause]):
+            return False
+        is_stronger = cause in rule.important or self._cascade.priority(rule) > self._cascade.priority(hider)
+        return is_stronger and not _effect(cause, value) & (_HIDES | _FADES)
+
+    def _mark_by_class(self) -> None:
+        for element in self._document.select(f"{_HIDING_CLASSES}, [hidden]"):
+            display = self._cascade.style(element)["display"]
+            if display not in ("", "none") and self._is_complete:
+                element.attrs.pop("hidden", None)
+            elif not display and not SHOWN_ON_SOME_SCREEN.search(element.attr("class") or ""):
+                element.attrs[HIDDEN] = Hiding.COLLAPSED
+        for element in self._document.select(_STRIKING_CLASSES):
+            if not self._cascade.style(element)["text-decoration-line"]:
+                element.attrs[STRUCK] = ""
+
+    def _mark_apart(self) -> None:
+        items = [
+            child for box in self._reached[_PARTS_CHILDREN] for child in box.children if isinstance(child, Element)
+        ]
+        for element in dict.fromkeys((*self._reached[_PARTS], *items)):
+            if element.tag in INLINE and touches_text(element) and (apart := self._apart(element)):
+                element.attrs[APART] = apart
+
+    def _apart(self, element: Element) -> str:
+        style, parent = self._cascade.style(element), element.parent
+        display = style["display"]
+        is_item = parent in self._reached[_PARTS_CHILDREN] and isinstance(parent, Element)
+        is_item = (
+            is_item
+            and isinstance(parent, Element)
+            and self._cascade.style(parent)["display"].endswith(("flex", "grid"))
+        )
+        if is_item or style["float"] not in ("", "none") or style["position"] == "absolute" or display == "table-cell":
+            return "box"
+        if display in _BLOCKS:
+            return "line"
+        if display.startswith("inline-") and any(
+            _effect(name, style[name]) == _PARTS for name in ("width", "min-width")
+        ):
+            return "box"
+        return " ".join(side for side, gaps in _SIDES.items() if sum(pixels(style[gap]) or 0 for gap in gaps) >= _GAP)
+
+    def _mark_generated(self) -> None:
+        for rule in self._cascade.rules:
+            side = rule.selector.pseudo
+            if side and may_say_something(rule.important.get("content") or rule.normal.get("content", "")):
+                for element in self._cascade.matches(rule):
+                    style = self._cascade.style(element, side)
+                    font = next(filter(None, (box["font-family"] for box in style.lineage())), "")
+                    if not (_ICON_FONT.search(font) or box_hiding(style) or self._ink.hiding(style)):
+                        element.attrs[GENERATED[side]] = style["content"]
+
+    @cached_property
+    def _ink(self) -> Ink:
+        # Many sites have a script set the root's font size, commonly to 100px, and give all sizes in rem.
+        html = list(self._root.lineage())[-1]
+        is_scripted = self._document.select_one("script") or not self._is_complete
+        rem = max(font_size(html["font-size"], ROOT_FONT_SIZE), _SCRIPTED_REM if is_scripted else ROOT_FONT_SIZE)
+        return Ink(self._cascade, is_complete=self._is_complete, rem=rem)
+
+    def _mark_inkless(self, candidates: list[Element]) -> None:
+        """Descendants can undo what is inherited, so the parts to mark are those with no text that is seen."""
+        style = self._cascade.style
+        tops = {e for e in dict.fromkeys(candidates) if e.text.strip() and self._ink.hiding(style(e))}
+        loose: list[tuple[Text, Hiding]] = []
+        for top in [top for top in tops if tops.isdisjoint(top.ancestors)]:
+            holders = (top, *top.select("*"))
+            texts = {holder: own for holder in holders if (own := _own_text(holder))}
+            verdicts = {holder: self._ink.hiding(style(holder)) for holder in texts}
+            seen = {box for holder, found in verdicts.items() if not found for box in (holder, *holder.ancestors)}
+            for holder, found in verdicts.items():
+                if found:
+                    part = holder
+                    while part != top and isinstance(part.parent, Element) and part.parent not in seen:
+                        part = part.parent
+                    if part in seen:
+                        loose += [(text, found[0]) for text in texts[holder]]
+                    elif part.attr(HIDDEN) is None or part.attr(REVEALED) is not None:
+                        self._hide(style(part), *found)
+        for text, hiding in loose:
+            text.wrap(Element("span", {HIDDEN: hiding}))
+
+
+def _shade(exact: Colour) -> tuple[int, ...]:
+    return tuple(round(min(part, 1) * 12) for part in exact[:3] if part == part)
+
+
+def _are_akin(rule: Rule, hider: Rule) -> bool:
+    """For a rule that names only a tag: whether it is the same selector in another state."""
+    if hider.selector.names:
+        return not rule.selector.names.isdisjoint(hider.selector.names)
+    return rule.selector.subject == hider.selector.subject != (ANY,)
+
+
+def _has_content(element: Element) -> bool:
+    # A formula is drawn with spans, beside a copy in MathML that is hidden but is the one to read.
+    if element.select_one(":scope > math"):
+        return False
+    return (
+        bool(element.text.strip()) or element.matches("img, iframe, embed") or bool(element.select_one("img, iframe"))
     )
-    return _COMMENT.sub("", sheet)
+
+
+def _own_text(element: Element) -> list[Text]:
+    if element.tag in ("script", "style", "noscript"):
+        return []
+    return [node for node in element.children if isinstance(node, Text) and node.data.strip()]

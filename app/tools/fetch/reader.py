@@ -2,22 +2,23 @@
 
 import asyncio
 from contextlib import suppress
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import partial
 from pathlib import Path
 
 import httpx
 
 from app.browser import NotAPage
-from app.content.document import Document, Source
+from app.content.document import Document, Link, Source
 from app.errors import ToolError
 from app.files.roots import storage_errors
 from app.models.base import join_notes
 from app.models.fetch import WebFetchArguments
 from app.net.client import too_many_redirects
-from app.net.policy import AddressPolicy
+from app.net.policy import AddressPolicy, Verdict
 from app.net.response import Response, page_limit, take
-from app.net.urls import parse_url, redirect_target
+from app.net.urls import parse_url, port_of, redirect_target
+from app.tools.fetch.linked import read_linked
 from app.tools.fetch.robots import check_robots
 from app.tools.fetch.snapshots import Page
 from app.tools.services import Call
@@ -64,6 +65,8 @@ class Reader:
         static = await self._fetch(target, self._services.network.policy, previous)
         if isinstance(static, Page):
             return static
+        if page := await self._read_framed(static.document, static.final_url, static.next_policy):
+            return page
         reason = static.document.render_reason
         if reason and arguments.render != "never":
             return await self._render_or_keep(target, static)
@@ -118,7 +121,7 @@ class Reader:
                 if response.status >= 300:
                     return _Static(await self._explain_status(response), response.url, response.next_policy)
                 body = await response.read(self._limit)
-            document = await self._convert(body, str(response.url), response.content_type, response.status)
+            document = await self._convert_with_links(body, response)
             if not document.redirect:
                 return _Static(document, response.url, response.next_policy, _validators(response))
             target, policy = redirect_target(response.url, document.redirect), response.next_policy
@@ -128,6 +131,35 @@ class Reader:
             if document.render_reason and arguments.render != "never" and target == response.url:
                 return _Static(document, response.url, response.next_policy)
         raise too_many_redirects(_MAX_REFRESHES)
+
+    async def _read_framed(self, frame: Document, url: httpx.URL, policy: AddressPolicy) -> Page | None:
+        """The document that a page frames, after the page's own few words. None if the page is to be read instead."""
+        if not frame.framed:
+            return None
+        try:
+            fetched = await self._fetch(redirect_target(url, frame.framed), policy)
+            if isinstance(fetched, Page) or (fetched.document.content_type == "text/html"):
+                return None
+            page = _page(fetched, f"This is the document that {url} frames.")
+        except ToolError as error:
+            unread = f"The page frames {frame.framed}, which could not be read."
+            if frame.failure and not frame.render_reason:
+                raise ToolError(error.code, f"{unread} {error.message}") from None
+            frame.note = join_notes(frame.note, unread)
+            return None
+        file = fetched.document
+        lead = f"{frame.content}\n\n" if frame.content and not frame.failure else ""
+        anchors = {name: offset + len(lead) for name, offset in file.anchors.items()}
+        whole = replace(file, content=lead + file.content, title=file.title or frame.title, anchors=anchors, note=None)
+        return Page.of(whole, page.final_url, note=page.note)
+
+    async def _policy_after(self, url: httpx.URL) -> AddressPolicy:
+        """The policy for wherever a rendered page leads."""
+        network = self._services.network
+        route = await network.router.route(
+            network.policy, url.raw_host.decode(), port_of(url), secure=url.scheme == "https"
+        )
+        return network.policy if route.verdict is Verdict.ALLOWED else network.policy.after_public_page
 
     async def _explain_status(self, response: Response) -> Document:
         failure = status_error(response.status, response.headers)
@@ -177,6 +209,10 @@ class Reader:
         failure = document.failure
         if view.status >= 400 and not (failure and failure.code == "blocked"):
             raise status_error(view.status)
+        if document.framed and not view.screenshot:
+            shown = parse_url(view.url)
+            if framed := await self._read_framed(document, shown, await self._policy_after(shown)):
+                return framed
         # A picture or a canvas has no text, and is still worth a screenshot.
         if failure and not (view.screenshot and failure.code == "no_content"):
             raise ToolError(failure.code, join_notes(failure.message, view.note) or "")
@@ -193,12 +229,23 @@ class Reader:
     async def _convert(
         self, body: bytes, url: str, content_type: str = "", status: int = 200, *, rendered: bool = False
     ) -> Document:
-        selector, wanted = self._arguments.selector, self._arguments.format
-        source = Source(
-            body, url, content_type, status, rendered, selector, "text" if wanted == "screenshot" else wanted
-        )
+        source = self._source(body, url, content_type, status, rendered)
         document: Document = await self._services.workers.run("app.content.convert:convert", source)
         return document
+
+    async def _convert_with_links(self, body: bytes, response: Response) -> Document:
+        run = self._services.workers.run
+        source = self._source(body, str(response.url), response.content_type, response.status, False)
+        first: Document | list[Link] = await run("app.content.convert:convert_or_list_links", source)
+        if isinstance(first, Document):
+            return first
+        linked = await read_linked(self._services, first, response.url, response.next_policy, self._deadline)
+        document: Document = await run("app.content.convert:convert", replace(source, linked=linked))
+        return document
+
+    def _source(self, body: bytes, url: str, content_type: str, status: int, rendered: bool) -> Source:
+        selector, wanted = self._arguments.selector, self._arguments.format
+        return Source(body, url, content_type, status, rendered, selector, "text" if wanted == "screenshot" else wanted)
 
 
 def _page(static: _Static, note: str | None) -> Page:

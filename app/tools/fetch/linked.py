@@ -1,0 +1,90 @@
+"""Reads what a page links to on its own site, such as style sheets, and keeps what is learned for the next page."""
+
+import asyncio
+import hashlib
+from collections.abc import Iterable
+from contextlib import suppress
+from functools import partial
+
+import httpx
+import msgspec
+
+from app import __version__
+from app.content.document import Digest, Link
+from app.errors import ToolError
+from app.net.policy import AddressPolicy
+from app.net.response import SizeLimit
+from app.tools.fetch.robots import check_robots
+from app.tools.services import Services
+
+_SECONDS = 1.5
+_MAX_FILES = 40
+_KEEP_SECONDS = 600
+_RETRY_SECONDS = 60
+
+
+async def read_linked(
+    services: Services, links: Iterable[Link], page: httpx.URL, policy: AddressPolicy, deadline: float
+) -> dict[str, bytes]:
+    """The digests of these files and of those that they link to, by URL. `policy` is the page's `next_policy`.
+
+    Never fails: a file that is on another site, refused, too large or too slow is left out.
+    """
+    now = asyncio.get_running_loop().time()
+    until = now + min(_SECONDS, (deadline - now) / 2)
+    digests: dict[str, bytes] = {}
+    asked: set[str] = set()
+
+    def start(links: Iterable[Link]) -> None:
+        for link in links:
+            if link.url not in asked and len(asked) < _MAX_FILES and link.is_on_site(str(page)):
+                asked.add(link.url)
+                tasks.create_task(read(link))
+
+    async def read(link: Link) -> None:
+        if digest := await _cached(services, link, page, policy, until):
+            digests[link.url] = digest.data
+            start(digest.links)
+
+    async with asyncio.TaskGroup() as tasks:
+        start(links)
+    return digests
+
+
+async def _cached(
+    services: Services, link: Link, page: httpx.URL, policy: AddressPolicy, until: float
+) -> Digest | None:
+    # What only the allow list could reach is not for a public page to use.
+    name = repr((__version__, link.digester, link.url, policy.led_by_public_page))
+    key = f"linked:{hashlib.sha256(name.encode()).hexdigest()}"
+    if (stored := await services.cache.get(key)) is not None:
+        with suppress(msgspec.DecodeError):
+            known: Digest | None = msgspec.msgpack.decode(stored, type=Digest | None)
+            return known
+    try:
+        digest, seconds = await _fetch(services, link, page, policy, until)
+    except (ToolError, TimeoutError):
+        # Remembered, so that the site's next page does not wait for it again.
+        digest, seconds = None, _RETRY_SECONDS
+    if seconds:
+        await services.cache.set(key, msgspec.msgpack.encode(digest), seconds)
+    return digest
+
+
+async def _fetch(
+    services: Services, link: Link, page: httpx.URL, policy: AddressPolicy, until: float
+) -> tuple[Digest | None, float]:
+    """A file's digest, and how long it may be kept."""
+    headers = {"accept": link.accept, "referer": f"{page.scheme}://{page.netloc.decode()}/"}
+    robots = partial(check_robots, services)
+    async with (
+        asyncio.timeout_at(until),
+        services.network.open(link.url, headers=headers, policy=policy, before_hop=robots) as response,
+    ):
+        if response.status in (404, 410):
+            return Digest(b""), _RETRY_SECONDS  # A browser has nothing from it either.
+        if response.status >= 300:
+            return None, _RETRY_SECONDS
+        body = await response.read(SizeLimit(link.max_bytes, "for linked files"))
+    digest: Digest = await services.workers.run(link.digester, body, response.content_type, str(response.url))
+    return digest, 0 if "no-store" in response.headers.get("cache-control", "") else _KEEP_SECONDS
