@@ -93,9 +93,11 @@ def deck(fill):
     return saved(presentation.save)
 
 
-def workbook(fill):
+def workbook(fill, from_1904=False):
+    options = {"in_memory": True, "default_date_format": "dd/mm/yy", "date_1904": from_1904}
+
     def write(file):
-        with xlsxwriter.Workbook(file, {"in_memory": True, "default_date_format": "dd/mm/yy"}) as book:
+        with xlsxwriter.Workbook(file, options) as book:
             fill(book)
 
     return saved(write)
@@ -121,6 +123,7 @@ def ods(tables, styles=""):
         f'xmlns:{name}="urn:oasis:names:tc:opendocument:xmlns:{name}:1.0"'
         for name in ("office", "table", "text", "style")
     )
+    spaces += ' xmlns:number="urn:oasis:names:tc:opendocument:xmlns:datastyle:1.0"'
     content = (
         f"<office:document-content {spaces}><office:automatic-styles>{styles}</office:automatic-styles>"
         f"<office:body><office:spreadsheet>{tables}</office:spreadsheet></office:body></office:document-content>"

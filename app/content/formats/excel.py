@@ -4,37 +4,62 @@ import datetime
 import io
 import re
 import struct
-from collections.abc import Callable, Iterator
-from decimal import Decimal
+from collections.abc import Callable, Iterable, Iterator
 from typing import Any
+from xml.parsers.expat import ExpatError
 
 from python_calamine import CalamineError, CalamineSheet, CalamineWorkbook, CellError, PasswordError, SheetVisibleEnum
 
 from app.content import sniff
 from app.content.document import Document, Source
-from app.content.formats.limits import check_cells, damaged, unreadable
+from app.content.formats.excel_styles import Cell, XlsStyles, XlsxStyles, column_index
+from app.content.formats.limits import MAX_CHARACTERS, check_cells, check_characters, damaged, unreadable
+from app.content.formats.number_format import general
 from app.content.formats.package import Package
 from app.content.formats.table import Rows, fill_merged, hidden_sheets_note, sheets_markdown
+from app.errors import ToolError
 
 _HAS_CONTENT = rb"""["'][^<>/]*+>(?!</)"""
 _FILLED_CELL = re.compile(rb"""r=["']([A-Z]{1,7})(\d{1,10})""" + _HAS_CONTENT)
 _FAR_CELL = re.compile(rb"""r=["'][A-Z](?:[A-Z]{1,6}\d{1,10}|\d{6,10})""" + _HAS_CONTENT)
 # The DIMENSIONS record of an .xls sheet: its first row and one past its last, then the same for columns.
 _XLS_DIMENSIONS = re.compile(rb"\x00\x02\x0e\x00(..\x00\x00..[\x00\x01]\x00.\x00.[\x00\x01])\x00\x00", re.DOTALL)
+_STYLE_ERRORS = (ToolError, ExpatError, OSError, LookupError, TypeError, ValueError, struct.error)
+
+
+class _Styles:
+    """A workbook's formats. Calamine reads some damaged files whose formats are lost, and their values are kept."""
+
+    def __init__(self, load: Callable[[], XlsxStyles | XlsStyles]) -> None:
+        self.note = ""
+        self._load = load
+        self._styles: XlsxStyles | XlsStyles | None = None
+
+    def cells(self, sheet: int) -> Iterator[Cell]:
+        if self.note:
+            return
+        try:
+            self._styles = self._styles or self._load()
+            yield from self._styles.cells(sheet)
+        except _STYLE_ERRORS:
+            self.note = "Number formats could not be read, so numbers may be as stored: 0.075 for 7.5%."
 
 
 def read(source: Source, kind: str) -> Document:
     # calamine allocates every cell of a sheet's bounding box, and aborts the process where it cannot.
     if kind == sniff.XLSX:
-        _check_xlsx(Package(source.body, "Excel file"))
+        _check_xlsx(package := Package(source.body, "Excel file"))
+        styles = _Styles(lambda: XlsxStyles(package))
     else:
         _check_xls(source.body)
+        styles = _Styles(lambda: XlsStyles(source.body))
     try:
         with CalamineWorkbook.from_filelike(io.BytesIO(source.body)) as workbook:
             hidden = [sheet.name for sheet in workbook.sheets_metadata if sheet.visible != SheetVisibleEnum.Visible]
-            shown = (name for name in workbook.sheet_names if name not in hidden)
             content = sheets_markdown(
-                (name, _rows(workbook.get_sheet_by_name(name, load_merged_cells=True))) for name in shown
+                (name, _rows(workbook.get_sheet_by_name(name, load_merged_cells=True), styles.cells(index)))
+                for index, name in enumerate(workbook.sheet_names)
+                if name not in hidden
             )
             title = workbook.workbook_properties.title
     except PasswordError as error:
@@ -44,7 +69,8 @@ def read(source: Source, kind: str) -> Document:
         if isinstance(error, CalamineError | OSError) or type(error).__name__ == "PanicException":
             raise damaged("Excel file") from error
         raise
-    return Document(content, kind, title or None, note=hidden_sheets_note(hidden))
+    note = " ".join(filter(None, [hidden_sheets_note(hidden), styles.note]))
+    return Document(content, kind, title or None, note=note or None)
 
 
 def _check_xlsx(package: Package) -> None:
@@ -52,17 +78,8 @@ def _check_xlsx(package: Package) -> None:
         if not name.endswith(".xml"):
             continue
         # Every part is read to its end, which proves its declared size. Only sheets that pass Z99999 need measuring.
-        if sum(bool(_FAR_CELL.search(chunk)) for chunk in _overlapping(package.chunks(name))):
-            check_cells(_bounding_box(_overlapping(package.chunks(name))))
-
-
-def _overlapping(chunks: Iterator[bytes]) -> Iterator[bytes]:
-    """Each chunk from the start of the tag that the one before it cut, and up to the start of its own last tag."""
-    rest = b""
-    for chunk in chunks:
-        whole, bracket, last = (rest + chunk).rpartition(b"<")
-        rest = (bracket + last)[:4096]
-        yield whole
+        if sum(bool(_FAR_CELL.search(chunk)) for chunk in package.pieces(name, b"<")):
+            check_cells(_bounding_box(package.pieces(name, b"<")))
 
 
 def _bounding_box(chunks: Iterator[bytes]) -> int:
@@ -73,7 +90,7 @@ def _bounding_box(chunks: Iterator[bytes]) -> int:
             columns.update(cell[0] for cell in cells)
             numbers = list(map(int, {cell[1] for cell in cells}))
             rows += [min(numbers), max(numbers)]
-    indexes = [sum((letter - 64) * 26**place for place, letter in enumerate(reversed(name))) for name in columns]
+    indexes = list(map(column_index, columns))
     return (max(rows) - min(rows) + 1) * (max(indexes) - min(indexes) + 1)
 
 
@@ -83,19 +100,29 @@ def _check_xls(body: bytes) -> None:
     check_cells(sum(max(0, bottom - top) * max(0, right - left) for top, bottom, left, right in boxes))
 
 
-def _rows(sheet: CalamineSheet) -> Rows:
+def _rows(sheet: CalamineSheet, formatted: Iterable[Cell]) -> Rows:
     if sheet.start is None:
         return []
-    rows = [[_SPELLINGS.get(type(cell), str)(cell) for cell in row] for row in sheet.to_python(preserve_errors=True)]
+    rows: list[list[Any]] = sheet.to_python(preserve_errors=True)
     top, left = sheet.start
+    height, width, size = len(rows), len(rows[0]), 0
+    for row, column, number_format, stored in formatted:
+        if 0 <= row - top < height and 0 <= column - left < width:
+            cells = rows[row - top]
+            value = cells[column - left]
+            if type(value) is str:
+                text = value and number_format.text(value)
+            elif stored is not None and type(value) not in (bool, CellError):
+                text = number_format.number(stored)
+            else:
+                continue
+            cells[column - left] = text
+            if (size := size + len(text)) > MAX_CHARACTERS:
+                check_characters(size)
+    for cells in rows:
+        cells[:] = [_SPELLINGS.get(type(cell), str)(cell) for cell in cells]
     fill_merged(rows, (((a - top, b - left), (c - top, d - left)) for (a, b), (c, d) in sheet.merged_cell_ranges))
     return rows
-
-
-def _number(value: float) -> str:
-    # Excel shows 15 significant digits, which hides binary noise such as 0.30000000000000004.
-    text = f"{value:.15g}"
-    return f"{Decimal(text):f}" if "e" in text and 1e-10 < abs(value) < 1e21 else text
 
 
 def _duration(value: datetime.timedelta) -> str:
@@ -105,7 +132,7 @@ def _duration(value: datetime.timedelta) -> str:
 
 _SPELLINGS: dict[type, Callable[[Any], str]] = {
     str: str.strip,
-    float: _number,
+    float: general,
     bool: lambda value: "TRUE" if value else "FALSE",
     datetime.timedelta: _duration,
     CellError: lambda error: str(error.value),

@@ -1,5 +1,8 @@
 """OpenDocument spreadsheets. Read here because calamine gives neither their merged cells nor their size beforehand."""
 
+import math
+import re
+from bisect import bisect_right
 from collections.abc import Iterator
 from xml.etree.ElementTree import Element, ParseError, XMLPullParser
 
@@ -12,8 +15,16 @@ _TABLE = "{urn:oasis:names:tc:opendocument:xmlns:table:1.0}"
 _OFFICE = "{urn:oasis:names:tc:opendocument:xmlns:office:1.0}"
 _TEXT = "{urn:oasis:names:tc:opendocument:xmlns:text:1.0}"
 _STYLE = "{urn:oasis:names:tc:opendocument:xmlns:style:1.0}"
+_NUMBER = "{urn:oasis:names:tc:opendocument:xmlns:datastyle:1.0}"
 _SPACES = {f"{_TEXT}s": " ", f"{_TEXT}tab": " ", f"{_TEXT}line-break": "\n"}
+_STYLES = {f"{_STYLE}style", *(f"{_NUMBER}{kind}-style" for kind in ("number", "text", "boolean"))}
+_MAX_STYLE_DEPTH = 20
 _DESCRIPTION = "OpenDocument spreadsheet"
+_FIGURE = re.compile(r"\d+(?:[.,\u00a0\u202f]\d+)*")
+_UNSIGNED = re.compile(r"(?=.*[1-9])[^-\u2212(\uff08<▲△▼▽↓]+")
+_TO_DECIMAL_POINT = str.maketrans(",.\u00a0\u202f", ".,,,")
+# The year comes first, or the parts are labelled, or the month is a word beside a full year, or there is only a time.
+_CLEAR_DATE = re.compile(r"^\d{4}\D|[年月日년월일]|[^\W\d]{3}\W{1,2}(?:\d\d?\W{1,2})?\d{4}|^\D*\d+[:时][^-/]*$|^\D+$")
 
 
 def read(source: Source, kind: str) -> Document:
@@ -25,11 +36,52 @@ def read(source: Source, kind: str) -> Document:
     return Document(content, kind, note=hidden_sheets_note(hidden))
 
 
-class _Sheet:
+class _Styles:
     def __init__(self) -> None:
+        self.hidden_sheets: set[str] = set()
+        self._formats: set[str] = set()
+        self._cells: dict[str, tuple[str | None, str]] = {}
+
+    def add(self, style: Element) -> None:
+        name = style.get(f"{_STYLE}name", "")
+        if style.tag == f"{_STYLE}style":
+            self._cells[name] = (style.get(f"{_STYLE}data-style-name"), style.get(f"{_STYLE}parent-style-name", ""))
+            if any(properties.get(f"{_TABLE}display") == "false" for properties in style):
+                self.hidden_sheets.add(name)
+        elif not _is_general(style):
+            self._formats.add(name)
+
+    def has_format(self, name: str) -> bool:
+        """Whether cells of this style have a number format other than General."""
+        for _ in range(_MAX_STYLE_DEPTH):
+            if name not in self._cells:
+                break
+            number_format, name = self._cells[name]
+            if number_format:
+                return number_format in self._formats
+        return False
+
+
+def _is_general(style: Element) -> bool:
+    return f"{_NUMBER}transliteration-format" not in style.attrib and [(part.tag, part.attrib) for part in style] in (
+        [(f"{_NUMBER}number", {f"{_NUMBER}min-integer-digits": "1"})],
+        [(f"{_NUMBER}text-content", {})],
+    )
+
+
+class _Sheet:
+    def __init__(self, styles: _Styles) -> None:
+        self._styles = styles
+        self._column_ends: list[int] = []
+        self._column_styles: list[str] = []
         self.rows: Rows = []
         self.spans: list[Span] = []
         self._width = 0
+
+    def add_column(self, column: Element) -> None:
+        start = self._column_ends[-1] if self._column_ends else 0
+        self._column_ends.append(start + whole_number(column.get(f"{_TABLE}number-columns-repeated"), 1))
+        self._column_styles.append(column.get(f"{_TABLE}default-cell-style-name", ""))
 
     def add_row(self, row: Element) -> None:
         cells: list[str] = []
@@ -37,7 +89,7 @@ class _Sheet:
         for cell in row:
             repeats = whole_number(cell.get(f"{_TABLE}number-columns-repeated"), 1)
             # Empty cells are repeated to the sheet's edge, so only those before a value are made.
-            if len(cell) and (text := _cell_text(cell)):
+            if len(cell) and (text := self._cell_text(cell, row, column)):
                 across = whole_number(cell.get(f"{_TABLE}number-columns-spanned"), 1)
                 down = whole_number(cell.get(f"{_TABLE}number-rows-spanned"), 1)
                 self._width = max(self._width, column + repeats)
@@ -51,6 +103,29 @@ class _Sheet:
         check_cells((len(self.rows) + copies) * self._width)
         self.rows += [cells] * copies
 
+    def _cell_text(self, cell: Element, row: Element, column: int) -> str:
+        # What a cell shows follows its author's locale: 01/02/24 and 1.234 are ambiguous, the stored values are not.
+        kind, stored = cell.get(f"{_OFFICE}value-type"), cell.get(f"{_OFFICE}value")
+        if kind == "float" and stored and not self._styles.has_format(self._style(cell, row, column)):
+            return stored
+        shown = "\n".join(map(_text, cell.findall(f"{_TEXT}p"))).strip()
+        if (date := cell.get(f"{_OFFICE}date-value")) and not _CLEAR_DATE.search(shown[:100]):
+            return date.replace("T", " ").removesuffix(" 00:00:00")
+        if not stored or not shown:
+            return shown
+        if shown.strip("#") in ("", "FMT"):  # Too wide for its column, or no date.
+            return stored
+        # Text has no colour, so a number that only its red marks as negative needs a sign.
+        if stored.startswith("-") and _UNSIGNED.fullmatch(shown):
+            shown = f"-{shown}"
+        return _with_decimal_point(shown, stored, 100 if kind == "percentage" else 1)
+
+    def _style(self, cell: Element, row: Element, column: int) -> str:
+        if name := cell.get(f"{_TABLE}style-name") or row.get(f"{_TABLE}default-cell-style-name"):
+            return name
+        index = bisect_right(self._column_ends, column)
+        return self._column_styles[index] if index < len(self._column_styles) else ""
+
     def finish(self) -> Rows:
         for row in self.rows:
             row += [""] * (self._width - len(row))
@@ -59,8 +134,11 @@ class _Sheet:
 
 
 def _sheets(package: Package, hidden: list[str]) -> Iterator[tuple[str, Rows]]:
-    hidden_styles = set()
-    sheet = _Sheet()
+    styles = _Styles()
+    for style in package.xml("styles.xml").iterfind(f"{_OFFICE}styles/*") if "styles.xml" in package.names else ():
+        if style.tag in _STYLES:
+            styles.add(style)
+    sheet = _Sheet(styles)
     held = 0
     for element in _elements(package):
         held += 1
@@ -71,16 +149,17 @@ def _sheets(package: Package, hidden: list[str]) -> Iterator[tuple[str, Rows]]:
             check_limit(held, MAX_XML_TAGS, "XML tags")
         elif element.tag == f"{_TABLE}table":
             name = element.get(f"{_TABLE}name", "Sheet")
-            if element.get(f"{_TABLE}style-name", "") in hidden_styles:
+            if element.get(f"{_TABLE}style-name", "") in styles.hidden_sheets:
                 hidden.append(name)
             else:
                 yield name, sheet.finish()
-            sheet = _Sheet()
-        elif element.tag == f"{_STYLE}style":
-            if any(properties.get(f"{_TABLE}display") == "false" for properties in element):
-                hidden_styles.add(element.get(f"{_STYLE}name"))
+            sheet = _Sheet(styles)
         elif held > MAX_XML_TAGS:
             check_limit(held, MAX_XML_TAGS, "XML tags")
+        elif element.tag == f"{_TABLE}table-column":
+            sheet.add_column(element)
+        elif element.tag in _STYLES:
+            styles.add(element)
 
 
 def _elements(package: Package) -> Iterator[Element]:
@@ -97,13 +176,23 @@ def _elements(package: Package) -> Iterator[Element]:
         raise damaged(_DESCRIPTION) from error
 
 
-def _cell_text(cell: Element) -> str:
-    # What the cell shows follows its author's locale: 01/02/24 and 1.234 are ambiguous, the stored values are not.
-    if date := cell.get(f"{_OFFICE}date-value"):
-        return date.replace("T", " ").removesuffix(" 00:00:00")
-    if cell.get(f"{_OFFICE}value-type") == "float" and (number := cell.get(f"{_OFFICE}value")):
-        return number
-    return "\n".join(map(_text, cell.findall(f"{_TEXT}p"))).strip()
+def _with_decimal_point(shown: str, stored: str, scale: int) -> str:
+    """Turns 1.234,5 into 1,234.5, where the stored number proves that the comma is the decimal mark."""
+    figure = _FIGURE.search(shown)
+    if not figure or figure[0].isdecimal():
+        return shown
+    turned = figure[0].translate(_TO_DECIMAL_POINT)
+    exponent = re.match(r"E[-+]?\d+", shown[figure.end() :])
+
+    def error(text: str) -> float:
+        try:
+            return abs(float(text.replace(",", "") + (exponent[0] if exponent else "")) - abs(float(stored)) * scale)
+        except ValueError:
+            return math.inf
+
+    if error(turned) < error(figure[0]) and error(turned) <= max(0.5, abs(float(stored)) / 20 if exponent else 0):
+        return shown[: figure.start()] + turned + shown[figure.end() :]
+    return shown
 
 
 def _text(element: Element) -> str:

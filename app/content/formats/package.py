@@ -14,6 +14,7 @@ RELATIONSHIP_ID = "{http://schemas.openxmlformats.org/officeDocument/2006/relati
 COMPATIBILITY = "{http://schemas.openxmlformats.org/markup-compatibility/2006}"
 
 _CHUNK_BYTES = 1 << 20
+_LONGEST_MATCH = 1 << 16
 _MEDIA_FOLDERS = ("/media/", "/embeddings/", "/fonts/", "Pictures/")
 _ZIP_ERRORS = (zipfile.BadZipFile, zlib.error, EOFError, KeyError, ValueError, NotImplementedError)
 # Entities are declared in a doctype, which these formats forbid.
@@ -58,6 +59,15 @@ class Package:
                     yield chunk
         except _ZIP_ERRORS as error:
             raise damaged(self._description) from error
+
+    def pieces(self, name: str, start: bytes) -> Iterator[bytes]:
+        """A part's bytes for patterns to search: each piece ends before a `start`, so that none is cut in two."""
+        rest = b""
+        for chunk in self.chunks(name):
+            whole, found, last = (rest + chunk).rpartition(start)
+            yield whole + found + last if len(last) > _LONGEST_MATCH else whole
+            rest = last[-len(start) :] if len(last) > _LONGEST_MATCH else found + last
+        yield rest
 
     def xml(self, name: str) -> Element:
         chunks = []
