@@ -227,3 +227,36 @@ def test_addresses_honour_base():
 )
 def test_text_keeps_its_shape_without_noise(html, markdown):
     assert convert(html) == markdown
+
+
+@pytest.mark.parametrize(
+    ("html", "markdown"),
+    [
+        ("f(<em>*args</em>, <em>**kw</em>)", r"f(*\*args*, *\*\*kw*)"),
+        ("<p>a*b*c</p><p>5 kg*</p><p>* dry</p>", "a\\*b\\*c\n\n5 kg*\n\n\\* dry"),
+        ("<code>*a*</code> $a*b*c$", "`*a*` $a*b*c$"),
+        ("<p>&gt;= 5</p><p>a<br>---</p><p>好~~是~~</p>", "\\>= 5\n\na\n\\---\n\n好\\~\\~是~~"),
+        ("<center>a</center>b<fieldset><legend>c</legend>d</fieldset>", "a\n\nb\n\nc\n\nd"),
+        ("<ol type=a start=2><li>x<li>y</ol>", "- (b) x\n- (c) y"),
+        ("<ol reversed><li>x<li>y</ol>", "- (2) x\n- (1) y"),
+        ("<code>a</code><code>b</code><code>c</code> <code>2<sup>31</sup></code>", "`abc` `2^31`"),
+        ("<span>$1,149</span><sup>00</sup>", "$1,149.00"),
+        ("<h2 id=a><a href=#a>Link</a></h2>", "## Link"),
+    ],
+)
+def test_text_is_not_misread(html, markdown):
+    assert convert(html) == markdown
+
+
+@pytest.mark.parametrize(
+    ("name", "is_picture"),
+    [
+        *(
+            (name, True)
+            for name in ("greyhound.png", "pixel-9.png", "blanket.gif", "loading-dock.png", "lazy-susan.png")
+        ),
+        *((name, False) for name in ("grey.gif", "blank_1x1.png", "ajax-loading.gif", "card-placeholder.svg?v=2")),
+    ],
+)
+def test_a_placeholder_is_told_by_its_whole_name(name, is_picture):
+    assert (name in convert(f"<img src='/i/{name}' alt=Photo>")) == is_picture

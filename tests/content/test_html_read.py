@@ -221,3 +221,22 @@ def test_a_page_past_the_limit_is_refused():
     with pytest.raises(ToolError, match="FileDownload") as raised:
         read("<p>" * (MAX_TAGS + 1))
     assert raised.value.code == "too_large"
+
+
+def test_text_sets_readings_and_struck_words_apart():
+    assert convert("<ruby>水<rt>みず</rt></ruby> <del>£64</del> £49", format="text") == "水(みず) ~~£64~~ £49"
+
+
+TARGETS = (
+    "<p>Intro<sup id=ref><a href=#note>1</a></sup></p><dl><dt id=term><b>f</b>(x)<dd>Does it.</dl>"
+    "<a name=old></a><p># After</p><div id=code><pre>x = 1\ny</pre></div>"
+    "<table><tr><th>a<th>b<tr id=row><td>one<td>two</table><ul><li id=note>Footnote</ul>"
+)
+
+
+def test_a_fragment_may_name_any_element_and_changes_no_text():
+    document = read(page(f"<div class=part>{TARGETS}</div>"), selector=".part")
+    assert document.content == convert(TARGETS.replace(" id=", " title=").replace(" name=", " title="))
+    starts = {"ref": "Intro", "term": "**f**", "old": "\\# After", "code": "```\nx", "row": "| one", "note": "- Foot"}
+    for fragment, start in starts.items():
+        assert document.content[document.anchors[fragment] :].startswith(start)

@@ -25,10 +25,10 @@ _LAZY_SOURCES = (
 _SOURCE_SETS = ("data-srcset", "data-lazy-srcset", "srcset")
 _CANDIDATE = re.compile(r"([^\s,]\S*?)(?:\s+([\d.]+)[wx])?\s*(?:,\s|(?<=[wx]),|$)")
 _STAND_IN = "blank|spacer|placeholder|load(?:ing|er)|lazy(?:load)?|pixel|transparent|gr[ae]y|none|1x1"
-_FILLER = r"(?:img|image|pic|bg|default|icon|ajax|small|big|trans|min|\d+(?:x\d+|px)?)"
+_FILLER = r"(?:img|image|pic|bg|default|icon|ajax|small|big|trans|min|\d+(?:x\d+|px))"
 # The whole name of the file says so: "greyhound.png" and "pixel-9-case.png" are pictures.
 _PLACEHOLDER = re.compile(
-    rf"(?:^|/)(?:(?:{_FILLER}[-_.]?)*+(?:(?:{_STAND_IN})[-_.]?)++(?:{_FILLER}[-_.]?)*+(?:gif|(?<!\d\.)png|svg)"
+    rf"(?:^|/)(?:(?:{_FILLER}[-_.]?)*+(?:(?:{_STAND_IN})[-_.]?)++(?:{_FILLER}[-_.]?)*+(?:(?:\d+\.)?gif|png|svg)"
     r"|[\w-]*(?:placeholder|lazy-?load|spacer\.gif|loading\.gif)[\w.-]*)$",
     re.I,
 )
@@ -64,8 +64,9 @@ def _origin(base_url: str) -> str:
 
 def label_icon_links(document: Node) -> None:
     """Note what a link says to screen readers alone, before its icon and hidden words go."""
-    for words in document.select("a:not([aria-label]) :is(title, .sr-only, .visually-hidden, .screen-reader-text)"):
-        if (link := words.closest("a")) and link.text.strip() == words.text.strip():
+    found = document.select("a:not([aria-label]) :is(title, .sr-only, .visually-hidden, .screen-reader-text)")
+    for link, words in {words.closest("a"): words for words in found}.items():
+        if link and link.text.strip() == words.text.strip():
             link.attrs["aria-label"] = words.text
 
 

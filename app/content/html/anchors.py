@@ -25,8 +25,10 @@ def name_headings(document: Document) -> None:
         fragments = [fragment for holder in holders if (fragment := holder.attr("id") or holder.attr("name"))]
         if fragments:
             heading.attrs[_NAMES] = "\n".join(fragments)
+        title = heading.text.strip()
         for link in heading.select("a[href*='#']"):
-            if _PERMALINK_TEXT.fullmatch(link.text) and not link.select_one("img"):
+            is_title = link.text.strip() == title and title.isalpha()
+            if _PERMALINK_TEXT.fullmatch(link.text) and not is_title and not link.select_one("img"):
                 link.extract()
             elif (link.attr("href") or "").startswith("#"):
                 link.tag = "span"
@@ -82,6 +84,10 @@ def _first_words(element: Element) -> Text | None:
             if not node.parent.closest("sup, sub, rt, a:not(h1 *, h2 *, h3 *, h4 *)" if is_special else "sup, sub, rt"):
                 return node
     return None
+
+
+def without_marks(text: str) -> str:
+    return _MARK.sub("", text)
 
 
 def take_marks(marked: str, fragments: list[list[str]], line_starts: tuple[str, ...]) -> tuple[str, dict[str, int]]:

@@ -3,7 +3,7 @@
 import re
 from itertools import islice
 
-from turbohtml import Document, Element, Text
+from turbohtml import Document, Element, Node, Text
 
 from app.content.html.gutters import (
     is_gutter_beside,
@@ -15,7 +15,7 @@ from app.content.html.gutters import (
 from app.content.html.text import HEADINGS, names, outermost, write_line_breaks
 
 _LINE = (
-    "div, p, li, tr, pre, .line, .code-line, .token-line, .ec-line, [data-line], pre > code:not(:only-of-type),"
+    "div, p, li, tr, pre, .line, .code-line, .token-line, .ec-line, [data-line],"
     "span[style*='display:block'], span[style*='display: block']"
 )
 # Highlighters and editors that write each line as a block of its own and use no <pre>.
@@ -89,13 +89,18 @@ def _is_block(code: Element) -> bool:
     text = code.text.strip()
     if code.select_one("br, div"):
         return len(text) > 20
-    if "\n" not in text or code.parent is None:
+    if "\n" not in text:
         return False
     if "pre" in (code.attr("style") or "") or _BLOCK_NAME.search(names(code)):
         return True
     # Otherwise the line end may only be where the source was wrapped.
     is_phrase = code.matches(_DOCBOOK_PHRASE) or (text.count("\n") == 1 and code.closest(f"td, th, dt, a, {HEADINGS}"))
-    return not is_phrase and code.parent.text.strip() == text
+    return not is_phrase and not any(other.text.strip() for other in _siblings(code))
+
+
+def _siblings(node: Node) -> list[Node]:
+    """The nearest ones on each side."""
+    return [*islice(node.previous_siblings, _MAX_FRAME_PARTS), *islice(node.next_siblings, _MAX_FRAME_PARTS)]
 
 
 def _is_list_of_links(block: Element) -> bool:
@@ -148,8 +153,8 @@ def _remove_labels_around(block: Element, language: str | None, lines: int) -> s
         frame = part.parent
         if not isinstance(frame, Element) or frame.tag not in ("div", "figure", "section", "span"):
             break
-        others = [child for child in islice(frame, _MAX_FRAME_PARTS) if child != part]
-        if len(frame) > _MAX_FRAME_PARTS or any(other.matches(_PROSE) or other.select_one("pre") for other in others):
+        others = _siblings(part)
+        if len(others) >= _MAX_FRAME_PARTS or any(other.matches(_PROSE) or other.select_one("pre") for other in others):
             break
         for other in others:
             if not isinstance(other, Element):
@@ -188,7 +193,11 @@ def _end_lines(block: Element) -> None:
         for node in row.children:
             if isinstance(node, Text):
                 node.extract()
-    for line in reversed(block.select(_LINE)):
+    # WeChat writes each line as a <code>. Where there is more between them, they are words of a line.
+    codes = block.select(":scope > code:not(:only-of-type)")
+    if codes and any(node.text.strip("\n") for node in block.children if not node.matches("code, ul")):
+        codes = []
+    for line in reversed(codes + block.select(_LINE)):
         after = line.next_sibling
         gap = after.data if isinstance(after, Text) else ""
         if line.tag in ("li", "tr") and isinstance(after, Text) and gap.isspace():

@@ -1,10 +1,11 @@
 """Buttons and form controls: what they say stays, and what only works the page goes."""
 
 import re
+from itertools import islice
 
 from turbohtml import Document, Element, Node, Text
 
-from app.content.html.text import HEADINGS, names, one_line
+from app.content.html.text import HEADINGS, hiding_attributes, names, one_line
 
 _COMMAND = re.compile(
     r"[\W\d_]*(?:x|ok(?:ay)?|go|top|menu|more|less|yes|no|no,? thanks|got it|search|loading"
@@ -12,7 +13,7 @@ _COMMAND = re.compile(
     r"|next|back|scroll|skip|play|pause|(?:un)?mute|zoom|sort|filter|apply|save|send|edit|delete|remove|run|retry"
     r"|refresh|reply|report|(?:un)?follow|like|(?:up|down)vote|tweet|subscribe"
     r"|accept|reject|decline|deny|allow|agree|confirm|manage|continue|open|show|hide|view|see|read|load|add|post"
-    r"|(?:sign|log) ?(?:in|up|out)|register|try it out)"
+    r"|(?:sign|log) ?(?:in|up|out)|register|try it out|discard|learn)"
     r"(?: (?:to|on|as|in|by|via|out|up|down|the|this|a|my|your|all|now|more|less|full|main|top|next|previous"
     r"|code|link|url|text|page|post|article|content|clipboard|markdown|menu|navigation|sidebar|search|theme|dark"
     r"|light|mode|modal|dialog|window|panel|media|slide|image|video|comments?|replies|answer|results|filters?"
@@ -25,6 +26,7 @@ _COMMAND = re.compile(
     re.I,
 )
 _OPENS_A_MENU = "[aria-haspopup=true], [aria-haspopup=menu], [data-toggle=dropdown], [data-bs-toggle=dropdown]"
+_COUNTER = re.compile(r"dots?\b|pag(?:e|in)|slide|carousel|indicator|bullet|vote|like|share|react|cart")
 _LONGEST_COMMAND = 50
 _LONGEST_LABEL = 300
 _TITLE = f"{HEADINGS}, dt, th, summary, [role=tab], [role=columnheader]"
@@ -61,11 +63,13 @@ def write_cell_values(document: Document) -> None:
         if table.parent and table.parent.closest("table, [role=table], [role$=grid]"):
             continue
         _write_switches(table)
+        texts: dict[Element, str] = {}
         for icon in table.select(f":is({_CELL}) :is(svg, i, span:empty, img:not([alt]), img[alt=''])"):
-            cell = icon.closest(_CELL)
-            if cell is None or icon.closest("a, button, label") or not (label := _icon_label(icon)):
+            if (cell := icon.closest(_CELL)) is None or icon.closest("a, button, label"):
                 continue
-            if cell.text.strip() in ("", icon.text.strip()):
+            if cell not in texts:
+                texts[cell] = cell.text.strip()
+            if texts[cell] in ("", icon.text.strip()) and (label := _icon_label(icon)):
                 _write_beside(icon, label)
                 icon.extract()
 
@@ -102,8 +106,7 @@ def _is_on(switch: Element) -> bool:
 
 def _write_beside(element: Element, text: str) -> None:
     """The text is hidden if the element is."""
-    hiding = {name: element.attr(name) for name in ("hidden", "style", "data-wt-hidden") if name in element.attrs}
-    element.insert_before(Element("span", hiding, [Text(text)]))
+    element.insert_before(Element("abbr", hiding_attributes(element), [Text(text)]))
 
 
 def _icon_label(icon: Element) -> str:
@@ -161,6 +164,11 @@ def _is_text(button: Element, label: str) -> bool:
     """Whether a label that could be a command is a title, a value or a part of a sentence here."""
     if not any(map(str.isalnum, label)):
         return False
+    if not any(map(str.isalpha, label)) and not button.closest(_CELL):
+        # A size or an amount, unless it numbers a slide or a page, or counts votes.
+        return not any(
+            _COUNTER.search(names(box)) for box in (button, *islice(button.ancestors, 2)) if isinstance(box, Element)
+        )
     if button.select_one(f"{HEADINGS}, img") or button.matches("[role=tab]"):
         return True
     if (title := button.closest(_TITLE)) and title.text.strip() == label.strip():

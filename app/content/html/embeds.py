@@ -8,6 +8,8 @@ from app.content.html.text import names, one_line, outermost
 
 _UNDRAWN = "title, desc, metadata, defs, symbol, mask, clipPath, pattern, marker, switch > * + *"
 _INVISIBLE = "[display=none], [visibility=hidden], [opacity='0'], [font-size='0']"
+_FONT_ICON = ":is(i, span):is([class*=material-icons], [class*=material-symbols], .iconfont, .layui-icon), mat-icon"
+_GLYPH = re.compile(r"\s*(?:[a-z][a-z\d_]+|[\ue000-\uf8ff])\s*")
 _LABEL = "text, foreignObject"
 _UNSUPPORTED = re.compile(r"support|browser|浏览器|瀏覽器|不支持", re.I)
 _A_NOTICE = 200
@@ -15,19 +17,24 @@ _A_NOTICE = 200
 _KINDS = {"video": "Video", "audio": "Audio", "object": "File", "embed": "File"}
 _SOURCES = ("data-src", "data-lazy-src", "src", "data")
 _PLAYER = re.compile(r"youtu|vimeo|bilibili|youku|v\.qq\.com|player|video", re.I)
+_PICTURE = re.compile(r"\.(?:svg|png|jpe?g|gif)$", re.I)
 _NO_CONTENT = re.compile(
     r"(?<![a-z])(?:ads?|adv(?:ert\w*)?|adserver|sponsor\w*|analytics|track(?:er|ing)?|pixels?|beacon|u?sync\w*|tags?"
     r"|consent|cookies?|cmp|like|likes|share|follow|login|signin|auth|chat|comments?|blank)(?![a-z])"
     r"|captcha|turnstile|challenges\.|doubleclick|googlesyndication|googletag|adsystem|adsense|safeframe|aswift|criteo"
-    r"|taboola|outbrain|demdex|optimizely|pos\.baidu|cpro\.|js\.stripe|disqus|giscus|utteranc|ghbtns|/widgets[/.]"
-    r"|facebook\.com/(?:v[\d.]+/)?plugins/page|accounts\.google|\.swf\b",
+    r"|taboola|outbrain|demdex|optimizely|pos\.baidu|cpro\.|js\.stripe|mediav\.|privacy-mgmt"
+    r"|disqus|giscus|utteranc|ghbtns|/widgets[/.]"
+    r"|facebook\.com/(?:v[\d.]+/)?plugins/page|accounts\.google|sp_message|\.swf\b",
     re.I,
 )
 _TINY = re.compile(r"(?:^|[;\s])(?:width|height)\s*:\s*[012]?\d(?:px)?\s*(?:[;!]|$)")
 
 
 def remove_icons(document: Document) -> None:
-    """Take out each SVG that has no words."""
+    """Take out each SVG that has no words, and the words and private characters that a font turns into icons."""
+    for icon in document.select(_FONT_ICON):
+        if _GLYPH.fullmatch(icon.text) and not icon.closest("pre, code"):
+            icon.clear()
     document.remove(f"svg:not(svg *, :has({_LABEL}))")
 
 
@@ -82,6 +89,8 @@ def link_embeds(root: Node) -> None:
         kind = _KINDS.get(embed.tag) or ("Video" if is_player else "Embedded page")
         title = one_line(embed.attr("title") or embed.attr("aria-label") or embed.attr("playlabel") or "")[:200]
         link = Element("a", {"href": address}, [Text(f"{kind}: {title}" if title else kind)])
+        if _PICTURE.search(address):
+            link = Element("img", {"src": address, "alt": title, "width": embed.attr("width") or ""})
         if not address.startswith(("about:", "blob:", "data:", "javascript:")) and not embed.closest("a"):
             embed.insert_before(Element("p", None, [link]))
 

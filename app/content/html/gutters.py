@@ -5,6 +5,7 @@ from itertools import pairwise
 
 from turbohtml import Element, Text
 
+from app.content.html.marks import GENERATED
 from app.content.html.text import names
 
 _GUTTER = (
@@ -139,7 +140,9 @@ def _lines_in(row: Element) -> list[tuple[str, str]] | None:
         if is_numbered and _CODE_CELL.search(name) and not _NUMBER_CELL.search(name):
             if cell.select_one("p, table"):
                 return None
-            code = (cell.select_one("code, .blob-code-inner") or cell).text.strip("\r\n").removeprefix(declared)
+            code = (cell.select_one("code, .blob-code-inner") or cell).text.strip("\r\n")
+            if holder and GENERATED["before"] in holder.attrs:
+                code = code.removeprefix(holder.attr("data-code-marker") or declared)  # The style sheet has written it.
             if code or marker or declared or not (lines or "empty" in name or cell.matches("td:has(~ * ~ *)")):
                 lines.append((declared or marker, code))
             marker = ""

@@ -2,10 +2,12 @@
 
 import re
 from collections.abc import Callable
+from string import ascii_lowercase
 
 from turbohtml import Element, Markdown, Node, Text
 
 from app.content.html.addresses import escape_brackets, resolve_addresses
+from app.content.html.anchors import without_marks
 from app.content.html.styles import declarations
 from app.content.html.tables import tidy_tables
 from app.content.html.text import HEADINGS, one_line, write_line_breaks
@@ -22,14 +24,23 @@ _TEX = re.compile(
 _STRIKING = re.compile(r"~~(?=[^\s~][^~]{0,200}~~)")
 _EMPHASIS = "b, strong, i, em, s, del, strike"
 _BLOCK = f"p, div, li, pre, table, blockquote, {HEADINGS}"
-_VERBATIM = "code, pre, kbd, samp, tt, [class=math], [style*=white-space i]"
+_VERBATIM = "code, pre, kbd, samp, tt, .math, [style*=white-space i]"
+# The library runs these into the text around them.
+_UNKNOWN_BLOCK = "center, dialog, dir, fieldset, form, hgroup, legend, marquee, search"
+_SERIES = {
+    "a": tuple(ascii_lowercase),
+    "i": tuple(
+        "x" * (n // 10) + ("", "i", "ii", "iii", "iv", "v", "vi", "vii", "viii", "ix")[n % 10] for n in range(1, 40)
+    ),
+}
+_LONGEST_HEADING = 400
 _MAX_NESTING = 9
 _FENCED = re.compile(r"^[ >*+\-\d.):]*+(```+)[^`\n]*\n.*?^[ >]*\1$", re.S | re.M)
 _BLANK_LINES = re.compile(r"\n(?:[ >\xa0\u3000\u200b\ufeff]*\n)+")
 _LONE_MARKER = re.compile(r"(\n[ >]*(?:[-*+]|\d+[.)]) )[ \xa0]*\n[\n ]+(?<= )(?![-*+>] |\d+[.)] |\Z)")
-_PASSES_FOR_STRUCTURE = re.compile(r"\s*(#{1,6}\s|```|~~~|>(?=>>|=| ?\d))")
+_PASSES_FOR_STRUCTURE = re.compile(r"\s*(#{1,6}\s|```|~~~|[-=]{3,}\s*$|>(?=>>|=| ?\d))")
 _NOT_AN_EXPONENT = re.compile(r"st|nd|rd|th|er?|TM|SM|\[.*|\W*")
-_PRICE = re.compile(r"[$€£¥￥] ?\d[\d,]*\.?$")
+_PRICE = re.compile(r"[$€£¥￥] ?\d[\d,]{0,12}\.?$")
 _NEW_WORD = re.compile(r"[a-z0-9.:%)][A-Z$€£¥]|[A-Z][A-Z][a-z]|[a-z:]\d|\d[a-z]")
 
 
@@ -44,8 +55,8 @@ def _wrapped(opening: str, closing: str) -> Callable[[Element, str], str]:
 
 def _superscript(element: Element, content: str) -> str:
     before = element.previous_sibling
-    if before and len(content) == 2 and content.isdigit() and _PRICE.search(before.text[-20:]):
-        return content if before.text.endswith(".") else f".{content}"
+    if before and len(content) == 2 and content.isdigit() and (price := _PRICE.search(without_marks(before.text))):
+        return content if price[0].endswith(".") else f".{content}"
     if _NOT_AN_EXPONENT.fullmatch(content):
         return content
     return f"^{content}" if content.lstrip("-−").isalnum() else f"^({content})"
@@ -113,6 +124,15 @@ def _one_blank_line(run: re.Match[str]) -> str:
 def tidy_blocks(root: Node) -> None:
     """What Markdown and plain text both need: simple tables, no empty items, a space between labels."""
     _write_out_line_ends(root)
+    for block in root.select(_UNKNOWN_BLOCK):
+        block.tag = "ul" if block.tag == "dir" else "div"
+    for heading in root.select(f":is({HEADINGS}):has({_BLOCK})"):
+        if heading.select_one("pre, table") or len(one_line(heading.text)) > _LONGEST_HEADING:
+            heading.tag = "div"  # It was never closed, and a heading is written on one line.
+    for items in root.select("ol[reversed], ol[type]"):
+        _number_items(items)
+    for exponent in root.select("code sup"):
+        exponent.replace_with(Text(_superscript(exponent, exponent.text)))
     tidy_tables(root)
     for block in reversed(root.select(f"li, blockquote, {HEADINGS}")):
         if not block.text.strip() and not block.select_one("img"):
@@ -122,6 +142,8 @@ def tidy_blocks(root: Node) -> None:
         for nested in root.select("ul, ol, li, blockquote"):
             if sum(getattr(box, "tag", "") in ("ul", "ol", "blockquote") for box in nested.ancestors) >= _MAX_NESTING:
                 nested.tag = "div"
+    for label in root.select("label + label"):
+        label.insert_before(Text(" "))
     # Styles set such spans apart, and the markup has no space between them.
     for label in root.select("span[class] + span[class], time + span, span + time, label + span"):
         before = label.previous_sibling
@@ -129,6 +151,26 @@ def tidy_blocks(root: Node) -> None:
             left, right = before.text, label.text
             if len(left) > 1 and len(right) > 1 and _NEW_WORD.match(left[-1] + right[:2]):
                 label.insert_before(Text(" "))
+
+
+def _number_items(items: Element) -> None:
+    """Give the items the numbers or letters that a reader sees, and that the text refers to them by."""
+    children = items.select(":scope > li")
+    kind, start = items.attr("type"), items.attr("start") or ""
+    step = -1 if "reversed" in items.attrs else 1
+    first = int(start) if start.isdecimal() and len(start) < 7 else len(children) if step < 0 else 1
+    series = _SERIES.get((kind or "").lower(), ())
+    is_lettered = 0 < first <= len(series) and 0 < first + step * (len(children) - 1) <= len(series)
+    if not is_lettered and step > 0:
+        return
+    items.tag = "ul"
+    for place, item in enumerate(children):
+        number = first + step * place
+        label = series[number - 1] if is_lettered else str(number)
+        words = next((node for node in item.descendants if isinstance(node, Text) and node.data.strip()), None)
+        holder = words.parent if words and words.parent and words.parent.matches("p") else item
+        if words and isinstance(holder, Element):
+            holder.insert(0, Text(f"({label.upper() if kind in ('A', 'I') else label}) "))
 
 
 def _write_out_line_ends(root: Node) -> None:
@@ -139,12 +181,17 @@ def _write_out_line_ends(root: Node) -> None:
         if keeps_lines and (style["white-space"] == "pre" or "mono" in style.get("font-family", "")):
             continue  # It is code, and will be fenced.
         del element.attrs["style"]
-        if keeps_lines and not element.select_one(_BLOCK):
-            write_line_breaks(element)
+        if keeps_lines:
+            for leaf in element.select(f"p:not(:has({_BLOCK}))") if element.select_one(_BLOCK) else [element]:
+                write_line_breaks(leaf)
 
 
 def _tidy_links(root: Node) -> None:
     root.strip_tags("code:has(a)")
+    for code in root.select(":is(code, kbd, samp, tt) + :is(code, kbd, samp, tt)"):
+        # The library writes the second of two touching spans of code as HTML.
+        if isinstance(before := code.previous_sibling, Element):
+            before.extend(code.extract().children)
     for card in root.select(f"a:has({_BLOCK})"):
         _link_title_only(card)
     for link in root.select("a"):
@@ -163,6 +210,7 @@ def _link_title_only(card: Element) -> None:
         title = next(leaves, None)
     if title:
         title.wrap_children(Element("a", {"href": card.attr("href")}))
+    if title or card.select_one("pre, table"):
         card.tag = "div"
 
 
@@ -182,7 +230,7 @@ def _tidy_emphasis(root: Node) -> None:
 def _escape_false_markup(root: Node) -> None:
     """Keep prose from passing for a heading, a quotation, a fence or struck text, and set its asterisks aside."""
     text = root.text
-    if not any(sign in text for sign in ("# ", "```", "~~", ">", "*")):
+    if not any(sign in text for sign in ("# ", "```", "~~", ">", "*", "---", "===")):
         return
     for node in root.descendants:
         if not isinstance(node, Text):

@@ -8,7 +8,7 @@ from turbohtml import Document, Element, Text
 
 from app.content.html.katex import from_katex
 from app.content.html.mathml import from_mathjax, from_mathml
-from app.content.html.text import is_within, names, one_line
+from app.content.html.text import hiding_attributes, is_within, names, one_line
 
 # In quirks mode `.MathJax` would also match the class `mathjax`, which marks whole texts that may hold formulas.
 _MATHJAX_2 = (
@@ -34,7 +34,6 @@ _TEX_PARAMETER = re.compile(
 )
 _TEX_QUERY = re.compile(r"(?:/(?:\w+\.latex|m\w+tex\.cgi)\?|//latex\.[\w.]+/(?:eq|\w+\.image)\?|upmath\.me/\w+/)(.+)")
 _DRAWING_OPTIONS = re.compile(r"\\(?:dpi\{\d+\}|bg(?:_[a-z]+|\{\w+\})|fn_[a-z]+|inline\b)")
-_KEPT_ATTRIBUTES = ("id", "hidden", "style", "data-wt-hidden")
 
 
 def write_tex(document: Document, scripts: list[Element]) -> None:
@@ -100,6 +99,8 @@ def _replace(element: Element, tex: str, display: bool) -> None:
     fence = "$$" if display else "$"
     content = [Text(f"{fence}{tex}{fence}")] if tex else []
     # A hidden formula stays hidden. A script is never shown itself, nor is a picture before it has loaded.
-    kept = ("id",) if element.tag in ("script", "img", "math") else _KEPT_ATTRIBUTES
-    attributes = {name: element.attr(name) for name in kept if name in element.attrs}
-    element.replace_with(Element("div" if display else "span", {**attributes, "class": "math"}, content))
+    kept = {} if element.tag in ("script", "img") else hiding_attributes(element)
+    formula = Element("div" if display else "span", kept, content).add_class("math")
+    if name := element.attr("id"):
+        formula.attrs["id"] = name
+    element.replace_with(formula)

@@ -69,7 +69,8 @@ def _rows(table: Element) -> list[list[Element]]:
 
 
 def _is_layout(table: Element, rows: list[list[Element]]) -> bool:
-    if table.attr("role") in ("presentation", "none") or len(rows) < 2 or max(map(len, rows)) < 2:
+    disowned = table.attr("role") in ("presentation", "none") and not _children(table, "thead")
+    if disowned or len(rows) < 2 or max(map(len, rows)) < 2:
         return True
     if list(map(len, rows)) == [2, 1] and not rows[0][0].text.strip():
         return True  # DocBook's notes: an icon beside a title and a text.

@@ -2,6 +2,8 @@
 
 from turbohtml import Element, Node, Text
 
+from app.content.html.marks import HIDDEN
+
 HEADINGS = "h1, h2, h3, h4, h5, h6"
 
 
@@ -17,6 +19,11 @@ def one_line(text: str) -> str:
 def names(element: Element) -> str:
     """What the page's author calls an element."""
     return f"{element.attr('class') or ''} {element.attr('id') or ''}".lower()
+
+
+def hiding_attributes(element: Element) -> dict[str, str]:
+    """All that can hide an element, to hand on to what stands in for it."""
+    return {name: element.attr(name) or "" for name in ("class", "hidden", "style", HIDDEN) if name in element.attrs}
 
 
 def is_within(node: Node, root: Node) -> bool:
