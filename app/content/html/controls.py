@@ -205,6 +205,9 @@ def _write_options(select: Element, whole: bool) -> None:
     )
     if leads_elsewhere and not whole:
         options = [option for option in options if select.closest(_CELL) and option.matches("[selected]")]
+    if not options:
+        select.extract()
+        return
     select.clear()
     select.tag = "span"
     select.attrs["role"] = "listbox"

@@ -28,6 +28,7 @@ _TEX_IN_ALT = (
     "div.math > p > *)[alt]"
 )
 # Services that draw the formula in their address: as a parameter, or as the whole query or path.
+_TEX_IN_ADDRESS = "[src*=tex], [src*=math], [src*=equation], [src*='cht=tx'], [data-src*=tex], [data-src*=math]"
 _TEX_PARAMETER = re.compile(
     r"(?:/(?:equation|latex(?:\.php)?|math|tex)|//math\.[\w.]+/?|/chart(?=\?.*cht=tx))"
     r"\?(?:[^&]*&)*?(?:tex|latex|math|formula|from|inline|chl)=([^&]+)"
@@ -45,7 +46,7 @@ def write_tex(document: Document, scripts: list[Element]) -> None:
     for formula in document.select(f"math, {_DRAWN}, {_DECLARED}"):
         if is_within(formula, document) and (tex := _tex_of(formula)):
             _replace(formula, tex, bool(formula.matches(_DISPLAY) or formula.select_one(_DISPLAY)))
-    for image in document.select(f"img:is({_TEX_IN_ALT}, [src*='?'], [data-src*='?'], [src*=upmath])"):
+    for image in document.select(f"img:is({_TEX_IN_ALT}, {_TEX_IN_ADDRESS})"):
         if tex := _tex_of_image(image):
             _replace(image, tex, image.matches(_DISPLAY))
 
