@@ -1,48 +1,135 @@
-// Whether a reader can see an element, by its computed style.
+// What an element's computed style does to its text. app/content/html/marks.py describes the marks.
 
 const FAR_OUTSIDE = -999;
-const NEVER_MARKED = new Set(["html", "body", "title", "meta", "link", "script", "source", "track", "area", "slot"]);
+const FAR_AFTER = 5000;
+const FAINT = 0.05;
+const SMALLEST_FONT = 3.5;
+const SMALLEST_GAP = 3;
+// The style of an element that is not displayed is worked out on demand, at a cost that grows with its depth.
+const DEEPEST_UNDRAWN = 40;
+const PICTURES = "img, picture, video, canvas, svg, iframe";
+const NEVER_MARKED = new Set("html body title meta link script source track area slot br wbr col option".split(" "));
+const NOT_LOOKED_INTO = new Set(["head", "math", "select", "mjx-container"]);
+const INLINE = new Set("span a b strong i em small label time cite font s del ins".split(" "));
+const STATE =
+  /:(?:hover|focus-within|checked|target)|\[(?:open|aria-(?:expanded|selected)="true")\]|\.(?:is-)?(?:active|open(?:ed)?|show(?:n|ing)?|expanded|visible|current|selected|on)(?![\w-])/g;
 
-const isClear = (colour) => /^rgba\(.*, 0\)$/.test(colour);
+const isMark = (attributeName) => attributeName.startsWith("data-wt-");
+const mark = (name, value = "") => ` data-wt-${name}="${value.replaceAll("&", "&amp;").replaceAll('"', "&quot;")}"`;
+const numbersIn = (value) => (value.match(/-?[\d.]+(?:e[-+]?\d+)?/g) ?? []).map(Number);
+const alphaOf = (colour) => (colour.startsWith("rgba(") || colour.includes("/") ? numbersIn(colour).at(-1) : 1);
+const isPlaced = (style) => style.position === "absolute" || style.position === "fixed";
+const parentOf = (element) => element.assignedSlot ?? element.parentElement ?? element.parentNode?.host;
+const textOf = getter(Node, "textContent");
 const isAnimated = (style) =>
   parseFloat(style.transitionDuration) > 0 || style.animationName !== "none" || style.willChange.includes("opacity");
 
-// Descendants can undo these, so they hide an element only if they hide all that is in it.
-function hasNoInk(style, paper) {
-  if (style.visibility !== "visible" || parseFloat(style.fontSize) < 2) return true;
-  const blends = isClear(style.color) || style.color === (isClear(style.backgroundColor) ? paper : style.backgroundColor);
-  return blends && style.backgroundImage === "none" && style.textShadow === "none";
+function areAlike(ink, paper) {
+  if (ink === paper) return true;
+  if (!ink.startsWith("rgb") || !paper.startsWith("rgb")) return false;
+  const [ours, theirs] = [numbersIn(ink), numbersIn(paper)];
+  return [0, 1, 2].every((channel) => Math.abs(ours[channel] - theirs[channel]) < 7);
 }
 
-// Text filled with a gradient is itself transparent.
-function showsAncestorsFill(element) {
-  for (let box = element; box; box = box.parentElement) {
+// The background colour nearest behind an element's text, given that behind its parent's.
+function paperOf(style, behind) {
+  const colour = style.backgroundColor;
+  return colour === "rgba(0, 0, 0, 0)" ? behind : colour;
+}
+
+const isPainted = (style) => style.backgroundImage !== "none" || alphaOf(style.backgroundColor) > 0;
+const hasPaintedPseudo = (element) =>
+  ["::before", "::after"].map((side) => getComputedStyle(element, side)).some((s) => s.content !== "none" && isPainted(s));
+
+const backdrops = new WeakMap();
+
+// Whether a child without text may be drawn under its siblings. Pictures are not loaded, so their boxes tell nothing.
+function holdsBackdrop(box, style) {
+  const isLayered = style.position === "relative" || style.display.includes("grid");
+  const isBackdrop = (child) => {
+    const layer = getComputedStyle(child);
+    if (!(isLayered || isPlaced(layer)) || layer.display === "none" || textOf(child).trim()) return false;
+    return isPainted(layer) || child.matches(PICTURES) || elementsOf(child).length > 0;
+  };
+  if (!backdrops.has(box)) backdrops.set(box, [...elementsOf(box)].some(isBackdrop));
+  return backdrops.get(box);
+}
+
+// Whether nothing but the nearest background colour can lie behind an element's text.
+function liesOnPlainPaper(element) {
+  for (let box = element; box; box = parentOf(box)) {
+    const style = getComputedStyle(box);
+    if (style.backgroundImage !== "none" || style.mixBlendMode !== "normal" || hasPaintedPseudo(box)) return false;
+    if (box !== element && holdsBackdrop(box, style)) return false;
+    if ([...attributesOf(box)].some(({ name }) => /^data-.*(?:bg|background|ima?g|src|parallax)/.test(name))) return false;
+    const alpha = alphaOf(style.backgroundColor);
+    if (alpha > 0) return alpha > 1 - FAINT;
+    if (isPlaced(style) || style.position === "sticky" || style.transform !== "none") return false;
+    if (Math.min(parseFloat(style.marginTop), parseFloat(style.top) || 0) < 0) return false;
+  }
+  return !getComputedStyle(document.documentElement).colorScheme.startsWith("dark");
+}
+
+// Letters of no colour can be outlined, shadowed, or filled by a gradient behind them.
+function isDrawnOtherwise(element, style) {
+  if (style.textShadow !== "none" || parseFloat(style.webkitTextStrokeWidth) > 0) return true;
+  for (let box = element; box; box = parentOf(box)) {
     if (getComputedStyle(box).backgroundClip.includes("text")) return true;
   }
   return false;
 }
 
-function isInkless(element, paper) {
-  let inked = false;
-  let written = false;
-  walk(element, (node) => {
-    if (inked || !(isText(node) ? node.data.trim() : tagOf(node) === "img")) return;
-    const style = getComputedStyle(isText(node) ? holderOf(node) : node);
-    written = true;
-    inked = isText(node) ? !hasNoInk(style, paper) : style.visibility === "visible";
-  });
-  return written && !inked;
+// How the inherited properties hide an element's own text. Its descendants can undo them.
+function inkHiding(element, style, paper) {
+  if (style.visibility !== "visible") return "transparent";
+  if (element instanceof SVGElement) return "";
+  if (parseFloat(style.fontSize) < SMALLEST_FONT) return "illegible";
+  const ink = style.webkitTextFillColor;
+  const blends = alphaOf(ink) < FAINT || (areAlike(ink, paper) && liesOnPlainPaper(element));
+  return blends && !isDrawnOtherwise(element, style) ? "illegible" : "";
 }
 
-function isOutOfSight(element, style) {
-  if (parseFloat(style.textIndent) <= FAR_OUTSIDE) return true;
-  if (style.position === "absolute" || style.position === "fixed") {
-    const placed = Math.min(parseFloat(style.left), parseFloat(style.top)) <= FAR_OUTSIDE;
-    const box = placed && element.getBoundingClientRect();
-    if (placed && (box.right + scrollX <= 0 || box.bottom + scrollY <= 0)) return true;
-    if (/^rect\([01]px, [01]px, [01]px, [01]px\)$/.test(style.clip)) return true;
+const hasOwnText = (element) => [...childrenOf(element)].some((node) => isText(node) && node.data.trim());
+
+function showsAnything(top, topPaper) {
+  const stack = [[top, topPaper]];
+  while (stack.length) {
+    const [element, behind] = stack.pop();
+    const style = getComputedStyle(element);
+    if (style.display === "none") continue;
+    const paper = paperOf(style, behind);
+    if (element.matches(PICTURES) && style.visibility === "visible") return true;
+    if (hasOwnText(element) && !inkHiding(element, style, paper)) return true;
+    for (const child of childrenOf(element)) if (isElement(child)) stack.push([child, paper]);
   }
-  return /^inset\((?:50|100)%\)$/.test(style.clipPath);
+  return false;
+}
+
+function isClippedAway(path) {
+  const [, shape, given] = /^(\w+)\(([^()]*?)(?: (?:at|round) .*)?\)$/.exec(path) ?? [];
+  if (shape === "inset") {
+    const [top, right = top, bottom = top, left = right] = given.split(" ").map((side) => side.endsWith("%") * parseFloat(side));
+    return Math.max(top + bottom, left + right) >= 99;
+  }
+  if (shape === "polygon") return [0, 1].some((axis) => new Set(numbersIn(given).filter((_, i) => i % 2 === axis)).size === 1);
+  return (shape === "circle" || shape === "ellipse") && numbersIn(given)[0] <= 1;
+}
+
+function isOutOfSight(element, style, transform) {
+  if (parseFloat(style.textIndent) <= FAR_OUTSIDE && style.display !== "inline") return true;
+  const path = style.clipPath;
+  if (path !== "none" && isClippedAway(path)) return true;
+  const offsets = [parseFloat(style.marginLeft), parseFloat(style.marginTop)];
+  if (style.position !== "static") {
+    const [top, right, bottom, left] = numbersIn(style.clip);
+    if (isPlaced(style) && Math.min(bottom - top, right - left) <= 1) return true;
+    offsets.push(parseFloat(style.left), parseFloat(style.top));
+  }
+  // A slider moves its track by whole screens.
+  if (transform.length === 6) offsets.push(...transform.slice(4).filter((shift) => shift < 9 * FAR_OUTSIDE));
+  if (!offsets.some((offset) => offset <= -innerHeight || offset >= FAR_AFTER)) return false;
+  const box = element.getBoundingClientRect();
+  return box.right + scrollX <= 0 || box.bottom + scrollY <= 0 || (isPlaced(style) && box.left >= FAR_AFTER);
 }
 
 function isSqueezedShut(element, style) {
@@ -50,34 +137,119 @@ function isSqueezedShut(element, style) {
   const box = element.getBoundingClientRect();
   if (Math.min(box.width, box.height) > 1) return false;
   // Positioned children escape the clip, and a wrapper of images has no height while they are skipped.
-  const escapes = (child) => /absolute|fixed/.test(getComputedStyle(child).position);
-  return Boolean(element.textContent.trim()) && ![...elementsOf(element)].some(escapes);
+  return Boolean(textOf(element).trim()) && ![...elementsOf(element)].some((child) => isPlaced(getComputedStyle(child)));
 }
 
-// Scripts fade things in by their inline style, often from a shifted position.
-const mayFadeIn = (element, style) =>
-  isAnimated(style) || style.transform !== "none" || Boolean(element.querySelector("main, article, h1"));
-
-function isHidden(element) {
-  if (NEVER_MARKED.has(tagOf(element)) || !element.isConnected) return false;
-  const style = getComputedStyle(element);
-  if (style.display === "none") return true;
-  if (tagOf(element) === "img") return false;
-  if (style.opacity === "0" && !mayFadeIn(element, style)) return true;
+// How an element is hidden with all that is in it. Inside what is already hidden, boxes have no size or place.
+function boxHiding(element, style, isLaidOut) {
+  if (tagOf(element) === "img") return "";
   // Formulas are drawn with spans, beside a copy in MathML that is clipped away but is the one to read.
-  if (element.firstElementChild?.localName === "math") return false;
-  if (isOutOfSight(element, style) || isSqueezedShut(element, style)) return true;
-  if (!hasNoInk(style) || (isClear(style.color) && showsAncestorsFill(element))) return false;
-  // A positioned box may have a picture between its background and its text, as a banner does.
-  if (style.color === style.backgroundColor && style.position !== "static") return false;
-  return isInkless(element, style.backgroundColor);
+  if (element.firstElementChild?.localName === "math") return "";
+  if (style.contentVisibility === "hidden") return "collapsed";
+  if (style.opacity < FAINT || /opacity\(0(?:\.0[0-4]\d*)?\)/.test(style.filter)) return "transparent";
+  if (!isLaidOut) return "";
+  const transform = style.transform.startsWith("matrix(") ? numbersIn(style.transform) : [];
+  const [a, b, c, d] = transform;
+  const scales = [Math.hypot(a, b), Math.hypot(c, d), ...numbersIn(style.scale).slice(0, 2)];
+  if (scales.some((scale) => Math.abs(scale) < FAINT)) return "collapsed";
+  if (isOutOfSight(element, style, transform)) return "out-of-sight";
+  return isSqueezedShut(element, style) ? "collapsed" : "";
 }
 
-const isMark = (attributeName) => attributeName.startsWith("data-wt-");
+// The selectors of the rules that show something on hover, when ticked or when opened, with that state left out.
+function revealingSelectors() {
+  const selectors = [];
+  const stack = [...document.styleSheets];
+  while (stack.length) {
+    const rule = stack.pop();
+    const selector = rule.selectorText;
+    if (selector) {
+      const relaxed = selector.replace(STATE, ":is(*)");
+      if (relaxed === selector || selector.includes(":not(")) continue;
+      const { display, visibility, opacity, maxHeight } = rule.style;
+      const shows = (display && display !== "none") || visibility === "visible" || opacity > 0.5;
+      if (shows || (maxHeight && parseFloat(maxHeight) !== 0)) selectors.push(relaxed);
+    } else if (!rule.media?.length || matchMedia(rule.media.mediaText).matches) {
+      try {
+        for (const inner of rule.cssRules ?? []) stack.push(inner);
+      } catch {
+        // Another origin's sheet cannot be read.
+      }
+    }
+  }
+  // A selector that is left with no name would match everything.
+  const named = selectors.filter((selector) => !/(?:^|,)\s*(?::is\(\*\))+\s*(?:,|$)/.test(selector));
+  return `:is(${named.join()})`;
+}
+
+function isRevealed(element, style, hiding, page) {
+  if (style.display !== "none" && isAnimated(style)) return true;
+  // Scripts fade things in by their inline style, often from a shifted position.
+  if (hiding === "transparent" && style.transform !== "none" && !isPlaced(style)) return true;
+  if (textOf(element).trim().length < 12 || element.style?.display === "none") return false;
+  page.revealing ??= revealingSelectors();
+  return element.matches(page.revealing);
+}
+
+function apartOf(style, parentDisplay) {
+  const display = style.display;
+  if (/flex|grid/.test(parentDisplay) || style.float !== "none" || style.position === "absolute") return "box";
+  if (display === "table-cell") return "box";
+  if (!display.startsWith("inline")) return display === "contents" ? "" : "line";
+  const isWide = (side) => parseFloat(style[`margin${side}`]) + parseFloat(style[`padding${side}`]) >= SMALLEST_GAP;
+  return `${isWide("Left") ? "left" : ""} ${isWide("Right") ? "right" : ""}`.trim();
+}
+
+const hasSetWidth = (element, style) =>
+  style.display.startsWith("inline-") &&
+  (parseFloat(style.minWidth) >= SMALLEST_GAP || String(element.computedStyleMap().get("width")) !== "auto");
+
+function generatedMark(element, side, paper) {
+  const style = getComputedStyle(element, `::${side}`);
+  const content = style.content;
+  if (content === "none" || content === '""' || content === "normal") return "";
+  if (style.display === "none" || style.opacity < FAINT || inkHiding(element, style, paperOf(style, paper))) return "";
+  if (/^matrix\(0, 0/.test(style.transform) || style.clip.startsWith("rect")) return "";
+  return /icon|awesome|symbol|glyph|dings|etmodules|fontello|icomoon/i.test(style.fontFamily.split(",")[0]) ? "" : mark(side, content);
+}
 
 // `marks` are attributes, as markup, that say what an element's style does to its text. The rest is for its children.
-function appearanceOf(element, parent) {
-  if (parent?.hidden || tagOf(element) === "head") return { marks: "", hidden: true };
-  const hidden = isHidden(element);
-  return { marks: hidden ? ' data-wt-hidden=""' : "", hidden };
+function appearanceOf(element, parent = { page: {}, paper: "rgb(255, 255, 255)", isLaidOut: true }) {
+  const tag = tagOf(element);
+  if (parent.isOpaque || !element.isConnected || NOT_LOOKED_INTO.has(tag)) return { marks: "", isOpaque: true };
+  const style = getComputedStyle(element);
+  const display = style.display;
+  const own = { ...parent, marks: "", display, paper: paperOf(style, parent.paper) };
+  if (!parent.isLaidOut) own.undrawnDepth = (parent.undrawnDepth ?? 0) + 1;
+  own.isOpaque = own.undrawnDepth > DEEPEST_UNDRAWN;
+  if (tag === "slot") own.display = parent.display;
+  if (NEVER_MARKED.has(tag)) return own;
+  own.isCode ||= tag === "pre";
+
+  let hiding = display === "none" ? "collapsed" : boxHiding(element, style, parent.isLaidOut);
+  const hasText = hiding || Boolean(element.firstChild || shadowOf(element));
+  if (!hiding && hasText) {
+    const ink = inkHiding(element, style, own.paper);
+    if (ink && ink !== parent.ink) {
+      if (showsAnything(element, parent.paper)) own.marks += hasOwnText(element) ? mark("inkless") : "";
+      else if (textOf(element).trim()) hiding = own.ink = ink;
+    }
+  } else if (hiding && style.visibility !== "visible") own.ink = "transparent";
+  if (hiding) {
+    own.isLaidOut = false;
+    // Closed menus are large, and nothing in them is read.
+    own.isOpaque ||= Boolean(element.closest("nav, header, svg"));
+    // What is taken out of the flow leaves no hole that a script has yet to fill.
+    own.marks += mark("hidden", hiding === "transparent" && isPlaced(style) ? "collapsed" : hiding);
+    if (!own.isOpaque && isRevealed(element, style, hiding, own.page)) own.marks += mark("revealed");
+  }
+  if (element instanceof SVGElement) return own;
+
+  if (hasText && style.textDecorationLine.includes("line-through")) own.marks += mark("struck");
+  if (INLINE.has(tag) && !own.isCode && display !== "none") {
+    const apart = hasSetWidth(element, style) ? "box" : apartOf(style, parent.display);
+    if (apart) own.marks += mark("apart", apart);
+  }
+  own.marks += generatedMark(element, "before", own.paper) + generatedMark(element, "after", own.paper);
+  return own;
 }

@@ -115,6 +115,10 @@ def colour(value: str) -> Colour | None:
     return Colour(first, second, third, parsed.alpha)
 
 
+def legacy_colour(attribute: str) -> Colour | None:
+    return colour(attribute) or colour(f"#{attribute}")
+
+
 @lru_cache(maxsize=4096)
 def paint(value: str) -> Colour | None:
     """The colour in `background-color` or `background`, or None if it is not understood."""

@@ -3,9 +3,10 @@
 import re
 from enum import StrEnum
 from functools import lru_cache
+from itertools import islice
 
 from app.content.css.cascade import Cascade, Style
-from app.content.css.values import BLACK, ROOT_FONT_SIZE, WHITE, Colour, colour, font_size, paint, pixels, words
+from app.content.css.values import BLACK, ROOT_FONT_SIZE, WHITE, Colour, colour, font_size, legacy_colour, paint, pixels, words
 from app.screen import VIEW_HEIGHT, VIEW_WIDTH
 
 
@@ -28,6 +29,7 @@ _SIZES = ("height", "max-height", "width", "max-width")
 _OFFSETS = ("left", "top", "right", "margin-left", "margin-top", "text-indent", "translate")
 _PLACED = ("absolute", "fixed")
 _INHERITS = ("", "inherit", "unset", "currentcolor")
+_OWN_COLOUR = "a[href], button"
 _PICTURES = "img, picture, video, canvas, svg, iframe"
 _LAZY_BACKGROUND = re.compile(r"^data-.*(?:bg|background|im(?:a?g)|src|parallax|color)|^background$")
 
@@ -130,7 +132,7 @@ def _takes_effect(name: str, style: Style) -> bool:
         if "width" in name:
             axis, least, padding = ("x", "min-width", ("padding-left", "padding-right"))
         # Padding gives a box of no height its shape; flex and table layout stretch one of no width.
-        parent = next(iter(list(style.lineage())[1:2]), style)
+        parent = next(islice(style.lineage(), 1, None), style)
         is_stretched = name in ("width", "height") and "flex" in parent["display"] and style["position"] not in _PLACED
         is_cell = style.element.tag in ("td", "th") or "table" in style["display"]
         crops = any(word in ("hidden", "clip") for word in style[f"overflow-{axis}"].split())
@@ -164,9 +166,9 @@ class Ink:
     def _source(self, style: Style, name: str) -> Style | None:
         """The style from which a property is inherited, unless a sheet that was not read may set it on the way."""
         for box in style.lineage():
-            if box[name] not in _INHERITS:
+            if box[name] not in _INHERITS or (name == "color" and box.element.matches("font[color]")):
                 return box
-            if self._may_be_restyled(box) or (name == "color" and box.element.matches("a[href], button, [color]")):
+            if name != "visibility" and (self._may_be_restyled(box) or box.element.matches(_OWN_COLOUR)):
                 break
         return None
 
@@ -191,10 +193,11 @@ class Ink:
         filled = self._source(style, "-webkit-text-fill-color")
         source = filled or self._source(style, "color")
         if source:
-            ink = colour(source["-webkit-text-fill-color" if filled else "color"])
+            value = source["-webkit-text-fill-color" if filled else "color"]
+            ink = colour(value) if value else legacy_colour(source.element.attr("color") or "")
         else:
-            ink = BLACK if self._is_complete and not style.element.closest("a, button, [color], [text]") else None
-        if ink is None or not (ink.alpha < FAINT or ((paper := self._paper(style)) and ink.resembles(paper))):
+            ink = BLACK if self._is_complete and not style.element.closest(f"{_OWN_COLOUR}, body[text]") else None
+        if ink is None or (ink.alpha >= FAINT and not self._is_paper(ink, style)):
             return False
         # Letters of no colour can be outlined, shadowed, or filled by a gradient behind them.
         return not any(
@@ -204,26 +207,25 @@ class Ink:
             for box in style.lineage()
         )
 
-    def _paper(self, style: Style) -> Colour | None:
-        """The plain colour behind an element's text, or None if a picture may lie there."""
+    def _is_paper(self, ink: Colour, style: Style) -> bool:
+        """Whether this colour, and no picture, lies behind an element's text."""
+        clear: list[Style] = []
         for box in style.lineage():
-            element = box.element
-            if _has_picture(box) or (box is not style and self._holds_backdrop(box)):
-                return None
-            own = paint(box["background-color"] or (element.attr("bgcolor") or "").lower())
-            if own is None or own.alpha > 0:
-                return own if own and own.alpha > 1 - FAINT and not self._has_painted_pseudo(box) else None
-            is_moved = box["position"] in (*_PLACED, "sticky") or any(
-                box[name].startswith("-") for name in ("margin-top", "top")
-            )
-            if (
-                is_moved
-                or self._may_be_restyled(box)
-                or self._has_painted_pseudo(box)
-                or element.tag in ("mark", "button")
-            ):
-                return None
-        return WHITE
+            paper = legacy_colour(old) if (old := box.element.attr("bgcolor")) else paint(box["background-color"])
+            if paper is None or paper.alpha > 0:
+                painted = [box]
+                break
+            clear.append(box)
+        else:
+            paper, painted = WHITE, []
+        if paper is None or paper.alpha < 1 - FAINT or not ink.resembles(paper):
+            return False
+        if any(_may_lie_over_others(box) or self._may_be_restyled(box) for box in clear):
+            return False
+        return not any(
+            _has_picture(box) or self._has_painted_pseudo(box) or (box is not style and self._holds_backdrop(box))
+            for box in clear + painted
+        )
 
     def _has_painted_pseudo(self, style: Style) -> bool:
         pseudos = (self._cascade.style(style.element, side) for side in ("before", "after"))
@@ -240,6 +242,11 @@ class Ink:
                 if (layer := self._cascade.style(child))
             )
         return self._backdrops[style]
+
+
+def _may_lie_over_others(style: Style) -> bool:
+    is_pulled_up = any(style[name].startswith("-") for name in ("margin-top", "top")) or style["transform"]
+    return bool(is_pulled_up) or style["position"] in (*_PLACED, "sticky") or style.element.tag in ("mark", "button")
 
 
 def _has_picture(style: Style) -> bool:

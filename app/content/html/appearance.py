@@ -14,7 +14,9 @@ INLINE = frozenset(("span", "a", "b", "strong", "i", "em", "small", "label", "ti
 """The tags that Markdown runs together and that styles often part. Code has padding even inside a word."""
 _RUNS_ON = INLINE | {"code", "kbd", "abbr", "u", "mark", "sub", "sup", "button"}
 _BLOCKS = "p, div, li, dt, dd, td, th, pre, blockquote, h1, h2, h3, h4, h5, h6"
-_SEPARATORS = frozenset(",，、;；:：/|·•=()（）[]")
+_PRIVATE_USE = re.compile("[\ue000-\uf8ff\U000f0000-\U0010ffff]")
+_BRACKETS = frozenset("()（）[]")
+_SEPARATORS = _BRACKETS | frozenset(",，、;；:：/|·•=")
 _SIGNS = frozenset("+-−±")
 _TICKS = frozenset("✓✔✗✘✕")
 _DIFF = re.compile(r"diff|(?<![a-z])(?:add(?:ed|ition)?|ins(?:erted)?|del(?:eted|etion)?|removed?)(?![a-z])")
@@ -25,7 +27,8 @@ _NO_SPACE_AFTER = frozenset("([{（“‘")
 def write_appearance(document: Document) -> None:
     for side, mark in GENERATED.items():
         for element in document.select(f"[{mark}]"):
-            _write_generated(element, side, generated_text(element.attr(mark) or "", element.attr))
+            if text := text_generated(element, side, element.attr(mark) or ""):
+                element.insert(0 if side == "before" else len(element.children), Text(text))
     for element in document.select(f"[{APART}]:not(pre *, code *)"):
         _set_apart(element, element.attr(APART) or "")
     for element in outermost(document.select(f"[{STRUCK}]")):
@@ -45,21 +48,23 @@ def _has_meaning(character: str) -> bool:
     return character.isalnum() or is_unit or any(character in marks for marks in (_SEPARATORS, _SIGNS, _TICKS))
 
 
-def _write_generated(element: Element, side: str, text: str) -> None:
-    text = "".join(character for character in text if unicodedata.category(character) != "Co")
-    if not text or element.tag in ("html", "body", "img", "input", "br", "hr", "table", "tbody", "tr", "ul", "ol"):
-        return
-    if not _is_text(element, side, text):
-        return
-    word = text.strip()
-    if len(word) > 1 and any(map(str.isalpha, word)):
-        text = f"{text} " if side == "before" else f" {text}"
-    element.insert(0 if side == "before" else len(element.children), Text(text))
+def text_generated(element: Element, side: str, content: str) -> str:
+    """What a value of `content` adds to the text before or after an element."""
+    if element.tag in ("html", "body", "img", "input", "br", "hr", "table", "tbody", "tr", "ul", "ol"):
+        return ""
+    text = _PRIVATE_USE.sub("", generated_text(content, element.attr))
+    if not text or not _is_text(element, side, text):
+        return ""
+    if len(text.strip()) > 1 and any(map(str.isalpha, text)):
+        return f"{text} " if side == "before" else f" {text}"
+    return text
 
 
 def _is_text(element: Element, side: str, text: str) -> bool:
     """Whether generated content is part of what the page says, and not an icon, a gutter or an effect."""
     word = text.strip()
+    if (not word or word in _SEPARATORS) and element.tag not in _RUNS_ON:
+        return False
     if word in _SIGNS:
         # Elsewhere a plus opens a panel, and a dash is a bullet.
         around = " ".join(names(box) for box in (element, *list(element.ancestors)[:2]) if isinstance(box, Element))
@@ -75,7 +80,7 @@ def _is_text(element: Element, side: str, text: str) -> bool:
         return (cell := element.closest("td")) is not None and not cell.text.strip()
     if not word or word in _SEPARATORS:
         neighbour = element.previous_sibling if side == "before" else element.next_sibling
-        return element.tag in _RUNS_ON and (word in "()（）[]" or _runs_on(neighbour, skip_space=side))
+        return word in _BRACKETS or _runs_on(neighbour, skip_space=side)
     if word.isdigit():
         return _is_from_attribute(element, word) and not re.search(
             r"line|num|gutter", f"{names(element)} {[*element.attrs]}"

@@ -11,10 +11,10 @@ from turbohtml.cssom import StyleDeclaration
 from app.content.css.cascade import Cascade, Style, elements_by_name, inline_style, names_of, substitute
 from app.content.css.selectors import ANY
 from app.content.css.sheet import Rule
-from app.content.css.values import BLACK, ROOT_FONT_SIZE, WHITE, Colour, colour, font_size, paint, pixels
+from app.content.css.values import BLACK, ROOT_FONT_SIZE, WHITE, Colour, colour, font_size, legacy_colour, paint, pixels
 from app.content.css.visibility import FAINT, SMALLEST_FONT, Hiding, Ink, box_hiding, hiding_by, is_animated
-from app.content.html.appearance import INLINE, may_say_something, touches_text
-from app.content.html.marks import APART, GENERATED, HIDDEN, REVEALED, STRUCK
+from app.content.html.appearance import INLINE, may_say_something, text_generated, touches_text
+from app.content.html.marks import APART, GENERATED, HIDDEN, INKLESS, REVEALED, STRUCK
 from app.content.html.sheets import Sheets, page_sheets
 
 __all__ = ["SHOWN_ON_SOME_SCREEN", "Sheets", "declarations", "links_a_sheet", "mark_styles"]
@@ -28,7 +28,7 @@ _MAY_VARY = frozenset(("display", "visibility", "opacity", "transform", "scale",
 _ICON_FONT = re.compile(r"icon|awesome|symbol|glyph|dings|etmodules|fontello|icomoon")
 _PASSING_STATE = re.compile(
     r"no-?js|load(?:ing|er)|preload|pending|cloak|motion|anim|reveal|\baos|\bwow\b|\.js\b(?!-)|\.has-js"
-    r"|:not\([.\[:](?!first|last|nth|only|empty)"
+    r"|:not\([.\[:](?!focus|active|first|last|nth|only|empty)"
 )
 # The classes of the common frameworks, for pages whose sheets are on another site.
 _HIDING_CLASSES = ".hidden, .d-none, .is-hidden"
@@ -86,12 +86,11 @@ class _Marker:
         self._papers: dict[Colour, list[Rule | Element]] = defaultdict(list)
 
     def mark(self) -> None:
-        # Every style is worked out before any text is wrapped, which could change what matches.
         self._find_candidates()
         style = self._cascade.style
         for element in self._reached[_HIDES]:
             if (element.attr("style") or _has_content(element)) and (found := box_hiding(style(element))):
-                self._hide(style(element), *found)
+                self._hide(element, style(element), *found)
         for element in self._reached[_STRIKES]:
             if "line-through" in style(element)["text-decoration-line"]:
                 element.attrs[STRUCK] = ""
@@ -109,7 +108,7 @@ class _Marker:
             if effects := self._effects(element, normal | important):
                 self._reach([element], effects)
         for element in self._document.select("font[color]"):
-            if ink := colour((value := element.attr("color") or "").lower()) or colour(f"#{value}"):
+            if ink := legacy_colour(element.attr("color") or ""):
                 self._inks[ink].append(element)
 
     def _effects(self, origin: Rule | Element, values: Mapping[str, str]) -> int:
@@ -156,11 +155,12 @@ class _Marker:
                 if element in painted or not painted.isdisjoint(element.ancestors):
                     yield element
 
-    def _hide(self, style: Style, hiding: Hiding, cause: str) -> None:
-        style.element.attrs[HIDDEN] = hiding
-        is_faded_in = cause != "display" and cause != "font-size" and is_animated(style)
+    def _hide(self, element: Element, style: Style, hiding: Hiding, cause: str) -> None:
+        """`style` is the one that hides the element: its own, or one that it inherits from."""
+        element.attrs[HIDDEN] = hiding
+        is_faded_in = cause not in ("display", "font-size") and is_animated(style)
         if is_faded_in or self._is_shown_in_another_state(style, cause):
-            style.element.attrs[REVEALED] = ""
+            element.attrs[REVEALED] = ""
 
     def _is_shown_in_another_state(self, style: Style, cause: str) -> bool:
         hider = next((rule for rule in reversed(style.rules) if cause in rule.normal or cause in rule.important), None)
@@ -183,6 +183,9 @@ class _Marker:
         """Whether a rule would show what another hides, were it to match."""
         value = rule.important.get(cause) or (None if cause in hider.important else rule.normal.get(cause))
         if rule.selector.pseudo or (rule.selector.subject[0][0] not in ".#" and not _are_akin(rule, hider)):
+            return False
+        # What appears only with the keyboard's focus is a skip link or the like.
+        if rule.selector.text.endswith((":focus", ":focus-visible", ":active")):
             return False
         if cause != "display" and rule.normal.get("animation-name", "none") != "none":
             return True
@@ -213,12 +216,7 @@ class _Marker:
     def _apart(self, element: Element) -> str:
         style, parent = self._cascade.style(element), element.parent
         display = style["display"]
-        is_item = parent in self._reached[_PARTS_CHILDREN] and isinstance(parent, Element)
-        is_item = (
-            is_item
-            and isinstance(parent, Element)
-            and self._cascade.style(parent)["display"].endswith(("flex", "grid"))
-        )
+        is_item = isinstance(parent, Element) and self._cascade.style(parent)["display"].endswith(("flex", "grid"))
         if is_item or style["float"] not in ("", "none") or style["position"] == "absolute" or display == "table-cell":
             return "box"
         if display in _BLOCKS:
@@ -232,12 +230,16 @@ class _Marker:
     def _mark_generated(self) -> None:
         for rule in self._cascade.rules:
             side = rule.selector.pseudo
-            if side and may_say_something(rule.important.get("content") or rule.normal.get("content", "")):
-                for element in self._cascade.matches(rule):
+            content = side and (rule.important.get("content") or rule.normal.get("content", ""))
+            for element in self._cascade.matches(rule) if content and may_say_something(content) else ():
+                if "var(" in content or text_generated(element, side, content):
                     style = self._cascade.style(element, side)
-                    font = next(filter(None, (box["font-family"] for box in style.lineage())), "")
-                    if not (_ICON_FONT.search(font) or box_hiding(style) or self._ink.hiding(style)):
+                    if text_generated(element, side, style["content"]) and self._is_legible(style):
                         element.attrs[GENERATED[side]] = style["content"]
+
+    def _is_legible(self, style: Style) -> bool:
+        font = next(filter(None, (box["font-family"] for box in style.lineage())), "").partition(",")[0]
+        return not (_ICON_FONT.search(font) or box_hiding(style) or self._ink.hiding(style))
 
     @cached_property
     def _ink(self) -> Ink:
@@ -251,11 +253,9 @@ class _Marker:
         """Descendants can undo what is inherited, so the parts to mark are those with no text that is seen."""
         style = self._cascade.style
         tops = {e for e in dict.fromkeys(candidates) if e.text.strip() and self._ink.hiding(style(e))}
-        loose: list[tuple[Text, Hiding]] = []
         for top in [top for top in tops if tops.isdisjoint(top.ancestors)]:
             holders = (top, *top.select("*"))
-            texts = {holder: own for holder in holders if (own := _own_text(holder))}
-            verdicts = {holder: self._ink.hiding(style(holder)) for holder in texts}
+            verdicts = {holder: self._ink.hiding(style(holder)) for holder in holders if _has_own_text(holder)}
             seen = {box for holder, found in verdicts.items() if not found for box in (holder, *holder.ancestors)}
             for holder, found in verdicts.items():
                 if found:
@@ -263,11 +263,9 @@ class _Marker:
                     while part != top and isinstance(part.parent, Element) and part.parent not in seen:
                         part = part.parent
                     if part in seen:
-                        loose += [(text, found[0]) for text in texts[holder]]
+                        holder.attrs[INKLESS] = ""
                     elif part.attr(HIDDEN) is None or part.attr(REVEALED) is not None:
-                        self._hide(style(part), *found)
-        for text, hiding in loose:
-            text.wrap(Element("span", {HIDDEN: hiding}))
+                        self._hide(part, style(top), *found)
 
 
 def _shade(exact: Colour) -> tuple[int, ...]:
@@ -290,7 +288,6 @@ def _has_content(element: Element) -> bool:
     )
 
 
-def _own_text(element: Element) -> list[Text]:
-    if element.tag in ("script", "style", "noscript"):
-        return []
-    return [node for node in element.children if isinstance(node, Text) and node.data.strip()]
+def _has_own_text(element: Element) -> bool:
+    is_code = element.tag in ("script", "style", "noscript")
+    return not is_code and any(isinstance(node, Text) and node.data.strip() for node in element.children)
