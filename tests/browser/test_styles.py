@@ -18,7 +18,7 @@ HIDING = [
     "opacity:1%",
     "filter:opacity(0)",
     "font-size:2px",
-    "font-size:.1em",
+    "font-size:1pt",
     "font:0/0 a",
     "color:transparent",
     "color:rgb(0 0 0/1%)",
@@ -74,7 +74,7 @@ CASCADE_HIDES = [
     "@media not print{@supports (display:grid) and (not (-moz-appearance:none)){#N{display:none}}}",
     "#N{display:none}@media (max-width:600px){#N{display:block}}",
     "@layer a{p#N.x{display:block}}#N{display:none}",
-    "@layer b,a;@layer a{#N{display:none}}@layer b{p#N{display:block}}",
+    "@layer b,c;@layer c{#N{display:none}}@layer b{p#N{display:block}}",
     "@layer a{#N{display:none!important}}p#N{display:block!important}",
     "div{color:black;& > #N{display:none}}",
     "#N{&.x{@media (min-width:1px){display:none}}}",
@@ -149,7 +149,18 @@ async def test_words_that_only_css_parts(text_of):
         ".row{display:flex}.tag{margin:0 4px}.line{display:block}.key{display:inline-block;width:9em}.cap{float:left}"
         ".list span:not(:last-child)::after{content:', '}"
     )
-    lines = ["red green", "红色 绿色", "**Name** value", "width twelve", "unBroken", "Once", "$49", "`int`s", "ash, elm", "(one)"]
+    lines = [
+        "red green",
+        "红色 绿色",
+        "**Name** value",
+        "width twelve",
+        "unBroken",
+        "Once",
+        "$49",
+        "`int`s",
+        "ash, elm",
+        "(one)",
+    ]
     assert (await text_of(body, sheet)).split("\n\n") == lines
 
 
@@ -180,13 +191,17 @@ async def test_what_a_reader_can_unfold(text_of):
         "<p>Nine days.<sup data-ref=n1>1</sup></p><p id=n1 hidden>{}</p>",
         "<p class=footnote-text style='display:none'>{}</p>",
         "<p>A <span class=term>butt<span class=c>{}</span></span> holds rain.</p>",
-        "<p>A <a data-bs-content='<b>{}</b> Of oak.'>tun</a> holds more.</p>",
+        "<p>A <a data-bs-content='<b>{}</b> Made of oak.'>tun</a> holds more.</p>",
         "<table><tr><th>Fare <a role=button>Show</a><tr style='display:none'><td>{}</table>",
         "<ul><li>First<li hidden>{}</ul><button>All</button>",
-        "<p><a data-bs-target=#m>Details</a></p><div class=modal id=m hidden><p>{}" + " It goes on and on." * 9 + "</p></div>",
+        "<p><a data-bs-target=#m>Details</a></p><div class=modal id=m hidden><p>{}"
+        + " It goes on and on." * 9
+        + "</p></div>",
     ]
     sheet = ".a,.b p,.c{display:none}#c:checked~.a,.b.open p,.term:hover .c{display:block}"
-    text = await text_of("".join(f"<div>{case.format(f'Text {n} of many.')}</div>" for n, case in enumerate(cases)), sheet)
+    text = await text_of(
+        "".join(f"<div>{case.format(f'Text {n} of many.')}</div>" for n, case in enumerate(cases)), sheet
+    )
     assert shown(cases, text) == cases
     assert "A butt (Text 4 of many.) holds rain." in text
 

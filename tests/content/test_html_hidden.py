@@ -195,7 +195,10 @@ def with_sheet(body, sheet, head=""):
         ("<p class=x>Kept</p>", ".x{font-size:.14rem}"),
         ("<div data-bg=a.jpg><p class=x>Kept</p></div>", ".x{color:#fff}"),
         ("<div class=a><p class=x>Kept</p></div>", ".x{color:#fff}.a::before{content:'';background:#000}"),
-        ("<div class=x><h3>Kept</h3><p>One</p></div><hr><div class=x><h3>Other</h3><p>Two</p></div>", ".x{display:none}"),
+        (
+            "<div class=x><h3>Kept</h3><p>One</p></div><hr><div class=x><h3>Other</h3><p>Two</p></div>",
+            ".x{display:none}",
+        ),
         ("<p class=x hidden>Kept</p>", ".x{display:block}"),
     ],
 )

@@ -3,7 +3,7 @@
 import pytest
 
 from tests.content.html_pages import article, page
-from tests.content.samples import drawn_pdf, long_pdf
+from tests.content.samples import long_pdf
 from tests.harness import PUBLIC
 
 HIDES = ".x{display:none}"

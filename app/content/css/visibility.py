@@ -6,7 +6,18 @@ from functools import lru_cache
 from itertools import islice
 
 from app.content.css.cascade import Cascade, Style
-from app.content.css.values import BLACK, ROOT_FONT_SIZE, WHITE, Colour, colour, font_size, legacy_colour, paint, pixels, words
+from app.content.css.values import (
+    BLACK,
+    ROOT_FONT_SIZE,
+    WHITE,
+    Colour,
+    colour,
+    font_size,
+    legacy_colour,
+    paint,
+    pixels,
+    words,
+)
 from app.screen import VIEW_HEIGHT, VIEW_WIDTH
 
 

@@ -53,7 +53,7 @@ _NOTE_HOLDERS = (
 _RUNNING_TEXT = "p, li, td, dd, blockquote"
 # Sliders that loop show a second copy of their first and last slides.
 _CLONES = ".swiper-slide-duplicate, .slick-cloned, .owl-item.cloned, .splide__slide--clone, .bx-clone"
-_CARD_PARTS = ("p", "li", "h2", "h3", "h4", "h5", "img", "pre", "tr")
+_CARD_PARTS = "p, li, h2, h3, h4, h5, img, pre, tr"
 _NOT_A_CARD = re.compile(r"menu|drop|nav|hid(?:e|den)|none|mobile|phone|print|error|success|template|form")
 _WORD = re.compile(r"[^\W_]+")
 _PARAGRAPH = 200
@@ -203,7 +203,7 @@ class _Judge:
         kinds: dict[str, dict[str, Element]] = defaultdict(dict)
         for card in self._document.select(f"[{HIDDEN}][class]:not(nav *, header *, li > ul)") if self._scripts else ():
             name = names(card)
-            if len(card.find_all(_CARD_PARTS, limit=2)) == 2 and not _NOT_A_CARD.search(name):
+            if len(card.select(_CARD_PARTS)) > 1 and not _NOT_A_CARD.search(name):
                 kinds[card.attr("class") or ""][card.text] = card
         return {card for cards in kinds.values() if len(cards) > 1 for card in cards.values()}
 

@@ -182,7 +182,9 @@ class _Marker:
     def _undoes(self, rule: Rule, hider: Rule, cause: str) -> bool:
         """Whether a rule would show what another hides, were it to match."""
         value = rule.important.get(cause) or (None if cause in hider.important else rule.normal.get(cause))
-        if rule.selector.pseudo or (rule.selector.subject[0][0] not in ".#" and not _are_akin(rule, hider)):
+        is_named = rule.selector.subject[0][0] in ".#"
+        is_a_state = is_named and (cause != "display" or ":" in rule.selector.text)
+        if rule.selector.pseudo or not (is_a_state or _are_akin(rule, hider)):
             return False
         # What appears only with the keyboard's focus is a skip link or the like.
         if rule.selector.text.endswith((":focus", ":focus-visible", ":active")):
@@ -273,7 +275,10 @@ def _shade(exact: Colour) -> tuple[int, ...]:
 
 
 def _are_akin(rule: Rule, hider: Rule) -> bool:
-    """For a rule that names only a tag: whether it is the same selector in another state."""
+    """Whether two rules look like states of one thing, as `.answer` and `.open .answer` do."""
+    first, second = ({name for name in each.selector.subject if name[0] == "#"} for each in (rule, hider))
+    if first and second and first != second:
+        return False
     if hider.selector.names:
         return not rule.selector.names.isdisjoint(hider.selector.names)
     return rule.selector.subject == hider.selector.subject != (ANY,)
