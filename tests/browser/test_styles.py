@@ -79,7 +79,7 @@ CASCADE_HIDES = [
     "div{color:black;& > #N{display:none}}",
     "#N{&.x{@media (min-width:1px){display:none}}}",
     "#N::after{content:'}';background:url(a}b.png)}/* { */[id=N]{display:none}",
-    "@font-face{font-family:a}@keyframes k{to{top:0}}:is(#N,#other):not(.z){display:none}",
+    "@font-face{font-family:a}@keyframes k{to{top:0}}:is(#N,#other):not(:empty){display:none}",
 ]
 CASCADE_SHOWS = [
     "#N{display:none}#N{display:block}",
