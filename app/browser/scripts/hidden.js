@@ -24,10 +24,13 @@ const textOf = getter(Node, "textContent");
 const isAnimated = (style) =>
   parseFloat(style.transitionDuration) > 0 || style.animationName !== "none" || style.willChange.includes("opacity");
 
+const channels = new Map();
+const channelsOf = (colour) => channels.get(colour) ?? channels.set(colour, numbersIn(colour)).get(colour);
+
 function areAlike(ink, paper) {
   if (ink === paper) return true;
   if (!ink.startsWith("rgb") || !paper.startsWith("rgb")) return false;
-  const [ours, theirs] = [numbersIn(ink), numbersIn(paper)];
+  const [ours, theirs] = [channelsOf(ink), channelsOf(paper)];
   return [0, 1, 2].every((channel) => Math.abs(ours[channel] - theirs[channel]) < 7);
 }
 
@@ -133,7 +136,7 @@ function isOutOfSight(element, style, transform) {
 }
 
 function isSqueezedShut(element, style) {
-  if (style.overflowY === "visible" || style.display === "inline" || style.display === "contents") return false;
+  if (style.overflowY === "visible" || style.display === "contents") return false;
   const box = element.getBoundingClientRect();
   if (Math.min(box.width, box.height) > 1) return false;
   // Positioned children escape the clip, and a wrapper of images has no height while they are skipped.
@@ -141,17 +144,20 @@ function isSqueezedShut(element, style) {
 }
 
 // How an element is hidden with all that is in it. Inside what is already hidden, boxes have no size or place.
-function boxHiding(element, style, isLaidOut) {
+function boxHiding(element, style, display, isLaidOut) {
   if (tagOf(element) === "img") return "";
   // Formulas are drawn with spans, beside a copy in MathML that is clipped away but is the one to read.
   if (element.firstElementChild?.localName === "math") return "";
   if (style.contentVisibility === "hidden") return "collapsed";
   if (style.opacity < FAINT || /opacity\(0(?:\.0[0-4]\d*)?\)/.test(style.filter)) return "transparent";
   if (!isLaidOut) return "";
-  const transform = style.transform.startsWith("matrix(") ? numbersIn(style.transform) : [];
+  // Transforms and overflow do not apply to an inline box.
+  if (display === "inline") return isOutOfSight(element, style, []) ? "out-of-sight" : "";
+  const { transform: matrix, scale } = style;
+  const transform = matrix.startsWith("matrix(") ? numbersIn(matrix) : [];
   const [a, b, c, d] = transform;
-  const scales = [Math.hypot(a, b), Math.hypot(c, d), ...numbersIn(style.scale).slice(0, 2)];
-  if (scales.some((scale) => Math.abs(scale) < FAINT)) return "collapsed";
+  const scales = [Math.hypot(a, b), Math.hypot(c, d), ...(scale === "none" ? [] : numbersIn(scale).slice(0, 2))];
+  if (scales.some((factor) => Math.abs(factor) < FAINT)) return "collapsed";
   if (isOutOfSight(element, style, transform)) return "out-of-sight";
   return isSqueezedShut(element, style) ? "collapsed" : "";
 }
@@ -204,6 +210,8 @@ const hasSetWidth = (element, style) =>
   style.display.startsWith("inline-") &&
   (parseFloat(style.minWidth) >= SMALLEST_GAP || String(element.computedStyleMap().get("width")) !== "auto");
 
+const startsALine = ({ previousSibling: before }) => !before || before.localName === "br" || textOf(before).endsWith("\n");
+
 function generatedMark(element, side, paper) {
   const style = getComputedStyle(element, `::${side}`);
   const content = style.content;
@@ -214,29 +222,30 @@ function generatedMark(element, side, paper) {
 }
 
 // `marks` are attributes, as markup, that say what an element's style does to its text. The rest is for its children.
-function appearanceOf(element, parent = { page: {}, paper: "rgb(255, 255, 255)", isLaidOut: true }) {
+function appearanceOf(element, parent = { page: {}, paper: "rgb(255, 255, 255)", undrawnDepth: 0 }) {
   const tag = tagOf(element);
   if (parent.isOpaque || !element.isConnected || NOT_LOOKED_INTO.has(tag)) return { marks: "", isOpaque: true };
   const style = getComputedStyle(element);
   const display = style.display;
-  const own = { ...parent, marks: "", display, paper: paperOf(style, parent.paper) };
-  if (!parent.isLaidOut) own.undrawnDepth = (parent.undrawnDepth ?? 0) + 1;
-  own.isOpaque = own.undrawnDepth > DEEPEST_UNDRAWN;
+  const { page, ink, isCode, isMenu } = parent;
+  const undrawnDepth = parent.undrawnDepth && parent.undrawnDepth + 1;
+  const isOpaque = undrawnDepth > DEEPEST_UNDRAWN;
+  const own = { marks: "", page, ink, isCode, isMenu, undrawnDepth, isOpaque, display, paper: paperOf(style, parent.paper) };
   if (tag === "slot") own.display = parent.display;
   if (NEVER_MARKED.has(tag)) return own;
   own.isCode ||= tag === "pre";
 
-  let hiding = display === "none" ? "collapsed" : boxHiding(element, style, parent.isLaidOut);
+  let hiding = display === "none" ? "collapsed" : boxHiding(element, style, display, !undrawnDepth);
   const hasText = hiding || Boolean(element.firstChild || shadowOf(element));
   if (!hiding && hasText) {
-    const ink = inkHiding(element, style, own.paper);
-    if (ink && ink !== parent.ink) {
+    const ownInk = inkHiding(element, style, own.paper);
+    if (ownInk && ownInk !== ink) {
       if (showsAnything(element, parent.paper)) own.marks += hasOwnText(element) ? mark("inkless") : "";
-      else if (textOf(element).trim()) hiding = own.ink = ink;
+      else if (textOf(element).trim()) hiding = own.ink = ownInk;
     }
   } else if (hiding && style.visibility !== "visible") own.ink = "transparent";
   if (hiding) {
-    own.isLaidOut = false;
+    own.undrawnDepth ||= 1;
     // Closed menus are large, and nothing in them is read.
     own.isOpaque ||= Boolean(element.closest("nav, header, svg"));
     // What is taken out of the flow leaves no hole that a script has yet to fill.
@@ -245,11 +254,16 @@ function appearanceOf(element, parent = { page: {}, paper: "rgb(255, 255, 255)",
   }
   if (element instanceof SVGElement) return own;
 
+  own.isMenu ||= tag === "nav";
+  if (own.isMenu) return own;
   if (hasText && style.textDecorationLine.includes("line-through")) own.marks += mark("struck");
   if (INLINE.has(tag) && !own.isCode && display !== "none") {
     const apart = hasSetWidth(element, style) ? "box" : apartOf(style, parent.display);
     if (apart) own.marks += mark("apart", apart);
   }
-  own.marks += generatedMark(element, "before", own.paper) + generatedMark(element, "after", own.paper);
+  // Pseudo-elements are the dearest thing to ask about. In code, only the marker that starts a line matters.
+  const isToken = parent.isCode && display === "inline" && !startsALine(element);
+  if (!isToken) own.marks += generatedMark(element, "before", own.paper);
+  if (!own.isCode) own.marks += generatedMark(element, "after", own.paper);
   return own;
 }

@@ -10,7 +10,7 @@ from turbohtml import Document, Element
 from turbohtml.convert import css_specificity
 
 from app.content.css.selectors import ANY
-from app.content.css.sheet import Rule, Sheet, expand, parse_declarations
+from app.content.css.sheet import Rule, Sheet, Values, parse_declarations
 from app.errors import ToolError
 
 Priority = tuple[tuple[float, ...], tuple[int, int, int], int]
@@ -189,10 +189,9 @@ _PROBE = Element("div")
 
 
 @lru_cache(maxsize=2048)
-def inline_style(attribute: str) -> tuple[dict[str, str], dict[str, str]]:
+def inline_style(attribute: str) -> tuple[Values, Values]:
     """The normal and the important declarations of a style attribute."""
-    declarations = parse_declarations(attribute)
-    return expand(declarations, important=False), expand(declarations, important=True)
+    return parse_declarations(attribute)
 
 
 def _specificity(selector: str) -> tuple[int, int, int]:

@@ -9,6 +9,7 @@ ANY = "*"
 _ESCAPE = r"\\(?:[0-9a-fA-F]{1,6}\s?|.)"
 _LEXEME = re.compile(rf"""{_ESCAPE}|"(?:[^"\\]|\\.)*+"?|'(?:[^'\\]|\\.)*+'?|[][()]""", re.S)
 _NAME = re.compile(r"[.#][^\s.#:>+~(\[]+")
+_ONE_NAME = re.compile(r"[.#][\w-]+")
 _TAG = re.compile(r"[a-zA-Z][\w-]*")
 _LAST_COMPOUND = re.compile(r"[^\s>+~]*")
 _PSEUDO_ELEMENT = re.compile(r"::?(before|after)$|::|:first-l(?:ine|etter)", re.I)
@@ -16,7 +17,7 @@ _MASK = "\x01"
 _LONGEST_NESTED = 4000
 
 
-class Selector(msgspec.Struct, array_like=True, frozen=True):
+class Selector(msgspec.Struct, array_like=True, frozen=True, gc=False):
     text: str
     """Without its pseudo-element."""
     pseudo: str
@@ -36,6 +37,9 @@ def parse_selectors(selectors: str) -> list[Selector]:
             continue
         if pseudo:
             text, masked = text[: pseudo.start()], masked[: pseudo.start()]
+        if _ONE_NAME.fullmatch(text):
+            parsed.append(Selector(text, pseudo[1].lower() if pseudo else "", (text,), frozenset((text,))))
+            continue
         last = _LAST_COMPOUND.match(masked[::-1])
         start = len(masked) - (last.end() if last else 0)
         found = [(name.start(), _unescaped(text[name.start() : name.end()])) for name in _NAME.finditer(masked)]

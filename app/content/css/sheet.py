@@ -20,8 +20,8 @@ from app.content.css.values import PROPERTIES, longhands
 from app.content.decoding import decode
 from app.content.document import Digest, Link, resolve
 
-Declaration = tuple[str, str, bool]
-"""A property, its value, and whether it is important."""
+Values = dict[str, str]
+"""Longhand properties and variables."""
 
 _COMMENT = r"/\*(?:[^*]++|\*(?!/))*+(?:\*/)?"
 # Braces and semicolons mean nothing in a string, a comment, an escape or an unquoted url().
@@ -32,24 +32,21 @@ _GAP = rf"(?:\s++|{_COMMENT}|<!--|-->)*+"
 _PLAIN_RULES = re.compile(rf"{_GAP}((?:{_GAP}(?!@){_PRELUDE}\{{{_DECLARATIONS}\}})++)", re.S)
 _STATEMENT = re.compile(rf"{_GAP}({_PRELUDE})([{{}};]?)", re.S)
 _AT_RULE = re.compile(r"@([\w-]*)(.*)", re.S)
-_NAME = re.compile(r"[.#][\w-]+")
+_NAME = re.compile(r"[.#](?:[\w-]|\\.)++")
+_NEEDS_NO_NAME = re.compile(r"\[[^][]*+\]|:not\([^()]*+\)")
+_UNCLEAR = re.compile(r":not\(|\\[0-9a-f, >]|[^\x00-\x7f]", re.I)
+_URL = re.compile(r"url\([^)]*+\)?")
+_LONGEST_VALUE = 2000
 _DEEPEST_LAYER = 8
 
 
-class Rule(msgspec.Struct, array_like=True, dict=True, eq=False):
+class Rule(msgspec.Struct, array_like=True, eq=False, gc=False):
     selector: Selector
-    declarations: list[Declaration]
+    normal: Values
+    important: Values
     layer: tuple[str, ...] = ()
     is_conditional: bool = False
     """It depends on layout, as under @container, so nothing tells whether it applies."""
-
-    @cached_property
-    def normal(self) -> dict[str, str]:
-        return expand(self.declarations, important=False)
-
-    @cached_property
-    def important(self) -> dict[str, str]:
-        return expand(self.declarations, important=True)
 
 
 class Import(msgspec.Struct, array_like=True):
@@ -91,24 +88,35 @@ def load(data: bytes) -> Sheet:
     return msgspec.msgpack.decode(data, type=Sheet) if data else Sheet()
 
 
-def parse_declarations(text: str) -> list[Declaration]:
+def parse_declarations(text: str) -> tuple[Values, Values]:
+    """The normal and the important ones."""
     return _relevant(StyleDeclaration.parse(text))
 
 
-def expand(declarations: list[Declaration], *, important: bool) -> dict[str, str]:
-    return dict(pair for name, value, flag in declarations if flag is important for pair in longhands(name, value))
+def _relevant(block: StyleDeclaration) -> tuple[Values, Values]:
+    values: tuple[Values, Values] = ({}, {})
+    for name in block.properties():
+        if name in PROPERTIES:
+            values[block.important(name)].update(_longhands(name, block[name]))
+        elif name.startswith("--"):
+            values[block.important(name)][name] = block[name][:_LONGEST_VALUE]
+    return values
 
 
-def _relevant(block: StyleDeclaration) -> list[Declaration]:
-    names = [name for name in block.properties() if name in PROPERTIES or name.startswith("--")]
-    return [(name, _normalised(name, block[name]), block.important(name)) for name in names]
+def _longhands(name: str, value: str) -> Values:
+    if "url(" in value and name != "content":
+        value = _URL.sub("url()", value)
+    return _expanded(name, value[:_LONGEST_VALUE])
+
+
+@lru_cache(maxsize=8192)
+def _expanded(name: str, value: str) -> Values:
+    return dict(longhands(name, _normalised(name, value)))
 
 
 def _normalised(name: str, value: str) -> str:
-    if name == "content" or name.startswith("--"):
+    if name == "content":
         return value
-    if "url(" in value:
-        value = re.sub(r"url\([^)]*+\)?", "url()", value)
     if "\\" in value and value.count("(") < 50:
         value = serialize(parse_component_value_list(value))
     # The names of variables are the only part whose case matters.
@@ -133,9 +141,9 @@ def parse_sheet(text: str, names: Set[str] | None = None) -> Sheet:
     sheet, blocks, position = Sheet(), [_Block()], 0
 
     def add(selectors: str, style: StyleDeclaration, block: _Block) -> None:
-        if declarations := _relevant(style):
-            for selector in parse_selectors(selectors):
-                sheet.rules.append(Rule(selector, declarations, block.layer, block.is_conditional))
+        normal, important = _relevant(style)
+        for selector in parse_selectors(selectors) if normal or important else ():
+            sheet.rules.append(Rule(selector, normal, important, block.layer, block.is_conditional))
 
     while position <= len(text):
         block = blocks[-1]
@@ -163,9 +171,19 @@ def parse_sheet(text: str, names: Set[str] | None = None) -> Sheet:
 
 
 def _may_concern(selectors: str, names: Set[str]) -> bool:
-    if "(" in selectors or "[" in selectors or "\\" in selectors:
+    """Whether a selector in the list names nothing, or names as its subject something that the page has."""
+    if "\\" in selectors and ("[" in selectors or "(" in selectors):
         return True
-    return any(not (own := _NAME.findall(part)) or not names.isdisjoint(own) for part in selectors.split(","))
+    selectors = _NEEDS_NO_NAME.sub("", selectors)
+    if _UNCLEAR.search(selectors):
+        return True
+    has_functions = "(" in selectors
+    for part in selectors.split(","):
+        subject = "" if has_functions else part.rstrip().rpartition(" ")[2].rpartition(">")[2]
+        own = _NAME.findall(subject) or _NAME.findall(part)
+        if not own or not names.isdisjoint([name.replace("\\", "") for name in own] if "\\" in part else own):
+            return True
+    return False
 
 
 def _open(sheet: Sheet, prelude: str, outer: _Block) -> _Block:

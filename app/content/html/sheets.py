@@ -58,11 +58,14 @@ def page_sheets(
             seen.add(url)
             add(load(sheets.digests[url]), layer)
 
-    for holder in _holders(document):
+    holders = list(_holders(document))
+    # Components often repeat their style element, and the last copy is the one that counts.
+    latest = {holder.text: holder for holder in holders}
+    for holder in holders:
         if holder.tag == "link":
             add_linked(holder.attr("href") or "", ())
-        else:
-            add(parse_sheet(holder.text, names), ())
+        elif latest[text := holder.text] == holder:
+            add(parse_sheet(text, names), ())
     is_complete = all(any(word in url for word in _FONTS) for url in unread)
     return found, is_complete and not document.select_one("script:is([src*=tailwind], [src*=unocss], [src*='less.'])")
 

@@ -147,7 +147,11 @@ class _Marker:
         for shades, colours in ((inks, self._inks), (papers, self._papers)):
             for exact, origins in colours.items():
                 shades[_shade(exact)] += origins
-        yield from self._elements(inks.pop(_shade(WHITE), ()))
+        for element in self._elements(inks.pop(_shade(WHITE), ())):
+            # Most white text is a button's, which its own background settles.
+            paper = paint(self._cascade.style(element)["background-color"])
+            if paper and (paper.alpha == 0 or paper.resembles(WHITE)):
+                yield element
         yield from self._elements(papers.get(_shade(colour(self._root["color"]) or BLACK), ()))
         for shade in inks.keys() & papers.keys():
             painted = set(self._elements(papers[shade]))
