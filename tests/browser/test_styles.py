@@ -212,6 +212,7 @@ async def test_hidden_copies_and_what_is_hidden_inside_a_fold_go(text_of):
         "<div class='source gone' id=raw>It **hangs** on [this](/x/y).</div></div>"
         "<div role=tabpanel class=gone><p>Folded</p><p class=gone>Secret</p><p class=tiny>Secret</p></div>"
         "<table><tr><td>Row<tr class=gone><td>Secret</table><a class=skip href=/main>Secret</a>"
+        "<div class=dropdown><button>…</button><div class='menu gone'>Secret</div></div>"
     )
     sheet = ".gone{display:none}.tiny{font-size:1px}.skip{position:absolute;left:-9999px}.skip:focus{left:0}"
     text = await text_of(body, sheet)

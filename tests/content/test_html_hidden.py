@@ -199,6 +199,7 @@ def with_sheet(body, sheet, head=""):
             "<div class=x><h3>Kept</h3><p>One</p></div><hr><div class=x><h3>Other</h3><p>Two</p></div>",
             ".x{display:none}",
         ),
+        ("<div><b>Is it safe?</b></div><div class=x>Kept</div>", ".x{display:none}"),
         ("<p class=x hidden>Kept</p>", ".x{display:block}"),
     ],
 )

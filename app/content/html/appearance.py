@@ -53,7 +53,8 @@ def text_generated(element: Element, side: str, content: str) -> str:
     if element.tag in ("html", "body", "img", "input", "br", "hr", "table", "tbody", "tr", "ul", "ol"):
         return ""
     text = _PRIVATE_USE.sub("", generated_text(content, element.attr))
-    if not text or not _is_text(element, side, text):
+    # Replacement characters come of a sheet that does not name its encoding.
+    if not text or "\ufffd" in text or not _is_text(element, side, text):
         return ""
     if len(text.strip()) > 1 and any(map(str.isalpha, text)):
         return f"{text} " if side == "before" else f" {text}"
@@ -77,7 +78,8 @@ def _is_text(element: Element, side: str, text: str) -> bool:
     if element.closest("pre, code") or element.select_one("pre"):
         return False
     if word in _TICKS:
-        return (cell := element.closest("td")) is not None and not cell.text.strip()
+        cell = element.closest("td") if element.matches("td, :only-child") else None
+        return cell is not None and not cell.text.strip()
     if not word or word in _SEPARATORS:
         neighbour = element.previous_sibling if side == "before" else element.next_sibling
         return word in _BRACKETS or _runs_on(neighbour, skip_space=side)

@@ -37,7 +37,8 @@ _PANEL = (
 _ANIMATION = "[data-aos], [data-w-id], [data-animate], [data-sal], [style*=transform], [style*=transition]"
 _TOGGLE = "[aria-expanded], [onclick], [data-toggle], [data-bs-toggle], button, summary"
 _CONTROL = f"{_TOGGLE}, [role=button], a[href='#'], a[href^='javascript:'], [class*=pagina]"
-_MENU = "nav, header, menu, [role=navigation], [role=menu], [role=menubar], li ul"
+_MENU = "nav, header, menu, [role=navigation], [role=menu], [role=menubar], li ul, [class*=dropdown]"
+_ACTIONS = "[role=menu], [role=listbox], .dropdown-menu, .dropdown > .menu"
 _POINTERS = (
     "//a/@href[starts-with(., '#')] | //@onclick | //@popovertarget | //@commandfor | //@aria-controls"
     " | //@aria-describedby | //@aria-details | //a/@rel | //@*[starts-with(name(), 'data-')]"
@@ -148,14 +149,16 @@ class _Judge:
         name = names(element)
         is_revealed = element.attr(REVEALED) is not None
         is_unseen = hiding in (Hiding.OUT_OF_SIGHT, Hiding.ILLEGIBLE)
-        if is_unseen and (title := element.closest("h1")) and title.text.strip() == text.strip():
-            return True  # A logo stands for it.
+        if hiding is not Hiding.COLLAPSED and _is_the_headline(element):
+            return True  # A logo stands for it, or it is about to be faded in.
         if not text.strip():
             return (hiding is Hiding.TRANSPARENT or is_revealed) and element.select_one("img, iframe") is not None
         if _NOTE.search(name) or element.matches("[role=doc-footnote], [role=doc-endnote], [role=doc-endnotes]"):
             return not is_unseen
         if _OVERLAY.search(name) or element.matches("dialog, [role$=dialog], [role=tooltip]"):
             return self._opens_to_be_read(element, name) or (not self._rendered and _holds_the_page(element))
+        if element.matches(_ACTIONS):
+            return False
         if is_revealed and not element.matches("a[href^='#']"):
             return element.matches(_PANEL) or bool(_FOLD.search(name)) or not _is_a_copy(element)
         is_animated = _ANIMATED.search(name) or element.matches(_ANIMATION)
@@ -186,7 +189,14 @@ class _Judge:
             return True
         before = previous_element(element)
         is_toggled = before and (before.matches(_TOGGLE) or before.select_one(":scope > [aria-expanded]"))
-        if is_toggled or ((own_id := element.attr("id")) and own_id in self._controlled_ids):
+        is_answer = (
+            before and self._scripts and size(before.text) < _PARAGRAPH and before.text.rstrip().endswith(("?", "？"))
+        )
+        if (
+            is_toggled
+            or (is_answer and element.tag == "div")
+            or ((own_id := element.attr("id")) and own_id in self._controlled_ids)
+        ):
             return not _is_a_copy(element)
         parent = element.parent
         if element.tag in ("tr", "tbody", "li") and (box := element.closest("table, ul, ol")) and self._can_unfold(box):
@@ -299,3 +309,8 @@ def _is_a_copy(element: Element) -> bool:
 def _are_alike(element: Element, other: Element) -> bool:
     first, second = ((box.attr("class") or "").split()[:1] for box in (element, other))
     return element.tag == other.tag and first == second
+
+
+def _is_the_headline(element: Element) -> bool:
+    title = element.closest("h1") if element.matches("h1, h1 :last-child") else None
+    return title is not None and title.text.strip() == element.text.strip()
