@@ -20,14 +20,14 @@ _OPENING_PENALTY = 0.3
 
 class LexiconLearner:
     def __init__(self, examples: list[Example]) -> None:
-        sites = [example.sample.site for example in examples]
+        sites = [example.site for example in examples]
         pages = [example.layout.page for example in examples]
         self._names = _common_words(sites, (page.name_words for page in pages), _LEAST_SITES_FOR_NAME)
         self._openings = _common_words(sites, (page.opening_words for page in pages), _LEAST_SITES_FOR_OPENING)
         self._design = sparse.vstack([self._design_rows(example) for example in examples], format="csr")
         self._labels = np.concatenate([example.labels for example in examples])
         self._weights = np.concatenate([example.weights for example in examples])
-        self._folds = np.concatenate([np.full(len(example.rows), example.sample.fold) for example in examples])
+        self._folds = np.concatenate([np.full(len(example.rows), example.fold) for example in examples])
 
     def learn(self, without_fold: int | None = None) -> tuple[Lexicon, Lexicon]:
         used = self._folds != without_fold

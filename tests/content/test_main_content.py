@@ -95,10 +95,51 @@ def test_all_the_content_and_none_of_the_furniture(kind, layout):
     assert document.failure is None
 
 
+@pytest.mark.parametrize("layout", LAYOUTS)
+@pytest.mark.parametrize(
+    "byline",
+    [
+        "<div class=side><a href=/u/{0}>{0}</a></div><div class=head><time>2026-03-0{1} 08:00</time></div>",
+        "<div class=comment-header><a class=author href=/{0}>{0}</a> commented <a href=#c>2026-03-0{1}</a></div>",
+        "<div class=authi><a href='space-uid-{1}.html'>{0}</a></div><div class=pi><em>发表于 2026-03-0{1}</em></div>",
+    ],
+)
+def test_a_thread_keeps_who_said_what_when_and_its_state(layout, byline):
+    posts = "".join(
+        f"<div class=post>{byline.format(name, n)}<div class=text><p>{remark}</p></div></div>"
+        for n, (name, remark) in enumerate(zip(NAMES, REMARKS, strict=True), start=1)
+    )
+    thread = f"<h1>Outboard stalls</h1><div class=meta><span class='badge red'>Solved</span></div><div>{posts}</div>"
+    content = read(
+        page(LAYOUTS[layout].format(thread), title="Outboard stalls"), url="https://example.org/t/41"
+    ).content
+    wanted = [text for n in range(6) for text in (NAMES[n], f"2026-03-0{n + 1}", REMARKS[n])]
+    assert re.search(".*".join(map(re.escape, ["Solved", *wanted])), content, re.S)
+
+
+@pytest.mark.parametrize("name", ["id=shared-memory", "class=related-method", "id=menu", "class=comment", "id=cookies"])
+def test_a_name_removes_nothing_from_the_main_region(name):
+    part = f"<section {name}><h2>Moorings</h2><p>Each mooring is checked by a diver in spring.</p></section>"
+    sections = each(f"<section><h2>Part {{0}}</h2>{prose(3)}</section>", range(4))
+    assert "checked by a diver" in read(site(f"<h1>Harbour survey</h1>{sections}{part}{sections}")).content
+
+
+def test_a_player_above_the_text_leaves_its_address():
+    html = site(f"<div><video src=/tide.mp4 controls></video></div><div><h1>Harbour survey</h1>{prose(3)}</div>")
+    assert "/tide.mp4" in read(html).content
+
+
+def test_a_header_with_a_large_menu_keeps_its_opening_text():
+    assert (
+        "On day 1" in read(page(f"<header><ul>{LINKS * 2}</ul>{prose(2)}</header><h2>Hours</h2><p>Daily.</p>")).content
+    )
+
+
 def test_teasers_do_not_outweigh_a_brief():
     teasers = each("<li><a href='/t/{n}'>NOISE 港口第{n}号泊位完成改造，明年春季起可以停靠大型客轮</a></li>", range(60))
     story = f"<h1>港口测量完成</h1><div>2026-03-01 08:00</div><div class=text><p>{CHINESE.format('一') * 2}</p></div>"
-    content = read(page(f"<div>{story}</div><div><ul>{teasers}</ul></div>", title="港口测量完成")).content
+    html = page(f"<div>{story}</div><div><ul>{teasers}</ul></div>", title="港口测量完成")
+    content = read(html, url="https://example.org/news/2026-03/01/content_3731.htm").content
     assert CHINESE.format("一") in content and "NOISE" not in content
 
 

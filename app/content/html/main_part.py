@@ -11,10 +11,12 @@ _STUB_SIZE = 600
 _MAX_FALLBACK_CHARACTERS = 1_000_000
 
 
-def choose_main_part(tree: turbohtml.Document, page: Element, metadata: Metadata) -> tuple[Element, list[Omission]]:
-    root = keep_main_content(tree, metadata.schema_types) or _fall_back(page)
+def choose_main_part(
+    tree: turbohtml.Document, page: Element, metadata: Metadata, url: str
+) -> tuple[Element, list[Omission]]:
+    root, omitted = keep_main_content(tree, metadata.schema_types, url) or (_fall_back(page), [])
     # The writers look under the root, and the root may itself be a table or a code block.
-    return root if root.tag in ("body", "div", "main", "article", "section") else Element("div", None, [root]), []
+    return root if root.tag in ("body", "div", "main", "article", "section") else Element("div", None, [root]), omitted
 
 
 def _fall_back(page: Element) -> Element:

@@ -76,7 +76,7 @@ def read_tree(tree: turbohtml.Document, source: Source) -> Document:
         document.content = list_links([root], base_url)
     else:
         if matches is None:
-            root, document.omitted = choose_main_part(tree, page, metadata)
+            root, document.omitted = choose_main_part(tree, page, metadata, source.url)
         document.content, document.anchors = write(root, base_url, source.format)
     if document.framed and framed and framed.viewer_size:
         document.content, document.anchors = "", {}

@@ -6,7 +6,8 @@ import numpy as np
 
 from app.content.main_content.blocks import CJK, COMMA, DIGIT, STOP, SYMBOL, UPPER
 from app.content.main_content.layout import Features, Layout
-from app.content.main_content.tree import HEADING, LINK, Numbers, tag_set
+from app.content.main_content.page import Target
+from app.content.main_content.tree import H1, HEADING, LINK, Numbers, tag_set
 from app.content.main_content.vocabulary import CHINESE_STOCK_PHRASES, GROUP_BITS
 
 _PARAGRAPH = tag_set("p")
@@ -15,8 +16,13 @@ _CELL = tag_set("td th")
 _BITS = np.array(list(GROUP_BITS.values()))[:, None]
 _DECLARED_KINDS = {
     "article": "article|blogposting",
+    "news": "news",
     "product": "product",
     "thread": "discussion|qapage",
+}
+_KINDS_OF_PATH = {
+    "article": r"(?:blog|news|articles?|posts?|story|20\d\d)\b.{6}",
+    "thread": r"forum|thread|topic|question|discuss|issue|comments|^t/",
 }
 
 
@@ -28,6 +34,7 @@ def page_features(layout: Layout) -> Features:
     yield from _items(layout)
     yield from _repetition(layout)
     yield from _names(layout)
+    yield from _landmarks(layout)
     yield from _whole_page(layout)
 
 
@@ -46,6 +53,10 @@ def _text(layout: Layout) -> Features:
     yield "is_heading", HEADING[tag] * tag
     yield "is_list_item", _LIST_ITEM[tag]
     yield "is_cell", _CELL[tag]
+    for target in Target.THIS_PAGE, Target.ACTION, Target.CONTACT, Target.PERSON:
+        yield f"links_to_{target.name.lower()}", layout.linked_share(target)
+    yield "is_date", layout.is_date
+    yield "chinese", shares[CJK]
     yield "title_match", page.title_match
     stock = np.zeros(len(blocks))
     chinese = blocks.characters[CJK].nonzero()[0]
@@ -82,11 +93,12 @@ def _headline(layout: Layout) -> Features:
     yield "dates_by_headline", layout.dates_by_headline
     yield "blocks_from_headline", layout.order - headline
     yield "prose_from_headline", prose_so_far - prose_so_far[headline]
+    titles_so_far = H1[tree.tag[blocks.owner]].cumsum()
+    yield "titles_from_headline", titles_so_far - titles_so_far[headline]
     yield "links_from_headline", links_so_far - links_so_far[headline]
 
     # A block's branch is its largest ancestor that does not hold the headline.
-    holds_headline = (blocks.first <= headline) & (headline < blocks.stop)
-    branch = tree.nearest(holds_headline[tree.parent])[blocks.home]
+    branch = tree.nearest(layout.holds_headline[tree.parent])[blocks.home]
     shared = tree.parent[branch]
     yield "share_with_headline", page.text_within[shared] / layout.total
     yield "depth_from_headline", layout.depth[blocks.home] - layout.depth[shared]
@@ -97,7 +109,7 @@ def _headline(layout: Layout) -> Features:
     yield "blocks_before_branch", blocks.first[branch] - headline
     yield "prose_before_branch", prose_so_far.take(blocks.first[branch] - 1, mode="clip") - prose_so_far[headline]
 
-    lead = ((layout.order > headline) & (layout.prose > 0)).argmax()
+    lead = layout.lead
     shared = tree.nearest((blocks.first <= lead) & (lead < blocks.stop))[blocks.home]
     yield "share_with_lead", page.text_within[shared] / layout.total
     yield "depth_from_lead", layout.depth[blocks.home] - layout.depth[shared]
@@ -112,6 +124,7 @@ def _items(layout: Layout) -> Features:
     yield "item_blocks", layout.block_count[item]
     yield "item_link_density", layout.link_share[item]
     yield "item_opens_with_link", layout.link_density[page.blocks.first[item]]
+    yield "item_dates", page.blocks.sum_within(layout.is_date)[item]
     yield "item_images", layout.images[item]
     yield "items_share", page.text_within[page.tree.parent[item]] / layout.total
 
@@ -174,6 +187,19 @@ def _names(layout: Layout) -> Features:
         yield f"page_{group}_share", shares[group]
 
 
+def _landmarks(layout: Layout) -> Features:
+    page = layout.page
+    for tags in "nav", "aside", "header", "footer", "form", "dialog", "button", "article", "dl", "figure":
+        yield f"apart_in_{tags}_element", layout.in_landmark(tags)
+    for group in "menu", "footer", "sidebar", "comment", "related", "header":
+        yield f"apart_in_{group}", layout.named(group)
+    yield "apart_in_furniture", layout.named("menu breadcrumb footer sidebar consent dialog contents")
+    yield "in_main_region", layout.in_main
+    yield "page_main_region_share", page.blocks.length[layout.in_main].sum() / layout.total
+    # Anything below the footer is seldom content.
+    yield "after_footer", np.maximum.accumulate(layout.named("footer") & ~layout.in_main)
+
+
 def _whole_page(layout: Layout) -> Features:
     page = layout.page
     yield "page_length", layout.total
@@ -182,6 +208,11 @@ def _whole_page(layout: Layout) -> Features:
     yield "page_prose_share", layout.prose.sum() / layout.total
     yield "page_link_density", page.blocks.link_length.sum() / layout.total
     yield "page_has_headline", page.headline is not None
+    yield "page_path_length", len(page.path)
+    yield "page_path_digits", sum(map(str.isdigit, page.path))
+    yield "page_path_words", page.path.rstrip("/").rpartition("/")[2].count("-")
+    for kind, pattern in _KINDS_OF_PATH.items():
+        yield f"page_path_is_{kind}", bool(re.search(pattern, page.path))
     for kind, pattern in _DECLARED_KINDS.items():
         yield f"page_is_{kind}", bool(re.search(pattern, page.declared_type))
 

@@ -16,6 +16,7 @@ from app.content.main_content.words import Words
 
 MODEL_FILE = Path(__file__).with_name("model.npz")
 _BLOCKS_AT_ONCE = 256
+_FORESTS = ("blocks", "stories", "threads")
 
 
 class Lexicon:
@@ -59,18 +60,31 @@ class Forest:
         return np.concatenate(sums)
 
 
+@dataclass(frozen=True, slots=True)
+class Estimate:
+    chances: Numbers
+    """Each block's chance of being content."""
+    is_story: bool
+    """The page is one article, and all else on it leads elsewhere."""
+    is_thread: bool
+
+
 @dataclass(slots=True)
 class Model:
     names: Lexicon
     openings: Lexicon
     features: list[str]
-    forest: Forest
+    blocks: Forest
+    stories: Forest
+    """This and `threads` read a page's `summary`."""
+    threads: Forest
 
-    def chances(self, layout: Layout) -> Numbers:
-        """Each block's chance of being main content."""
+    def estimate(self, layout: Layout) -> Estimate:
         table = feature_table(all_features(layout, self.names, self.openings), self.features, len(layout.order))
-        chances: Numbers = 1 / (1 + np.exp(-self.forest.predict(table)))
-        return chances
+        whole = summary(layout, table)[:, None]
+        story, thread = self.stories.predict(whole)[0], self.threads.predict(whole)[0]
+        chances = 1 / (1 + np.exp(-self.blocks.predict(table)))
+        return Estimate(chances, is_story=story > max(0, thread), is_thread=thread > max(0, story))
 
     def save(self, path: Path) -> None:
         np.savez_compressed(
@@ -80,7 +94,11 @@ class Model:
             opening_words=np.bytes_(b" ".join(self.openings.numbers)),
             opening_weights=self.openings.weights,
             features=self.features,
-            **{field: getattr(self.forest, field) for field in Forest.__slots__},
+            **{
+                f"{forest}_{field}": getattr(getattr(self, forest), field)
+                for forest in _FORESTS
+                for field in Forest.__slots__
+            },
         )
 
     @classmethod
@@ -90,7 +108,7 @@ class Model:
                 Lexicon(saved["name_words"].item().split(), saved["name_weights"]),
                 Lexicon(saved["opening_words"].item().split(), saved["opening_weights"]),
                 saved["features"].tolist(),
-                Forest(*(saved[field] for field in Forest.__slots__)),
+                *(Forest(*(saved[f"{forest}_{field}"] for field in Forest.__slots__)) for forest in _FORESTS),
             )
 
 
@@ -112,3 +130,9 @@ def feature_table(features: Features, order: list[str], blocks: int) -> NDArray[
     for row, name in enumerate(order):
         table[row] = by_name[name]
     return table
+
+
+def summary(layout: Layout, table: NDArray[np.float32]) -> NDArray[np.float32]:
+    """A whole page's features: those of its headline, of its lead, and of its average letter."""
+    shares = (layout.page.blocks.length / layout.total).astype(np.float32)
+    return np.concatenate([table[:, layout.page.headline or 0], table[:, layout.lead], (table * shares).sum(axis=1)])

@@ -3,19 +3,30 @@
 import re
 import string
 from dataclasses import dataclass
+from enum import IntEnum
 
 import numpy as np
 from turbohtml import Document
 
 from app.content.main_content.blocks import Blocks, split_blocks
-from app.content.main_content.tree import H1, HEADING, Indexes, Mask, Numbers, Pieces, Tree, flatten
-from app.content.main_content.vocabulary import GROUP_OF_WORD
+from app.content.main_content.tree import H1, HEADING, LINK, TAG_OF_ROLE, Indexes, Mask, Numbers, Pieces, Tree, flatten
+from app.content.main_content.vocabulary import FILE_ENDINGS, GROUP_OF_WORD, PROFILE_ADDRESS, bits_of
 from app.content.main_content.words import Words, name_words, opening_words
 
 _LONGEST_NAME = 120
 _LONGEST_TITLE = 300
 _NO_DIGITS = str.maketrans("", "", string.digits)
 _NOT_LETTERS = re.compile(r"\W+")
+
+
+class Target(IntEnum):
+    NONE = 0
+    PAGE = 1
+    THIS_PAGE = 2
+    ACTION = 3
+    CONTACT = 4
+    FILE = 5
+    PERSON = 6
 
 
 @dataclass(slots=True)
@@ -29,6 +40,10 @@ class Page:
     """Per element: which of the page's distinct names it has. A name is the tag, class, id and role together."""
     kind: Indexes
     """Per element: a number that it shares with those of the same tag and first class, whatever their ids."""
+    landmark: Indexes
+    """Per element: its tag, or the tag that its ARIA role stands for."""
+    target: Indexes
+    """Per element: where the link that it lies in leads, as one of the numbers in `Target`."""
     name_words: Words
     groups: Numbers
     """Per element: a bit for each group of the vocabulary that its name draws on."""
@@ -40,9 +55,11 @@ class Page:
     headline: int | None
     declared_type: str
     """The page's Open Graph and schema.org types, in lower case."""
+    path: str
+    """The URL after its host."""
 
 
-def read_page(document: Document, schema_types: str) -> Page | None:
+def read_page(document: Document, schema_types: str, url: str) -> Page | None:
     """None for a page with no text."""
     body = document.find("body")
     if body is None:
@@ -52,7 +69,8 @@ def read_page(document: Document, schema_types: str) -> Page | None:
         return None
     blocks = split_blocks(tree, pieces)
     text_within = blocks.sum_within(blocks.length)
-    name, kind, words = _read_names(tree, text_within > 0)
+    name, kind, role, words = _read_names(tree, text_within > 0)
+    groups = words.per_string(np.bitwise_or, words.look_up(GROUP_OF_WORD))[name]
     declared = _read_head(document)
     title_match = _match_title(blocks, declared.get("title", ""), declared.get("og:title", ""))
     seen: dict[str, int] = {}
@@ -63,17 +81,20 @@ def read_page(document: Document, schema_types: str) -> Page | None:
         text_within=text_within,
         name=name,
         kind=kind,
+        landmark=np.where(role, role, tree.tag),
+        target=_read_targets(tree, groups),
         name_words=words,
-        groups=words.per_string(np.bitwise_or, words.look_up(GROUP_OF_WORD))[name],
+        groups=groups,
         opening_words=opening_words(blocks.texts),
         first_copy=np.fromiter(map(seen.setdefault, blocks.texts, range(len(blocks))), np.intp, len(blocks)),
         title_match=title_match,
         headline=_find_headline(tree, blocks, title_match),
         declared_type=f"{declared.get('og:type', '')} {schema_types}".lower(),
+        path="".join(url.partition("#")[0].split("/", 3)[3:])[:_LONGEST_TITLE].lower(),
     )
 
 
-def _read_names(tree: Tree, holds_text: Mask) -> tuple[Indexes, Indexes, Words]:
+def _read_names(tree: Tree, holds_text: Mask) -> tuple[Indexes, Indexes, Indexes, Words]:
     numbers: dict[tuple[str | None, ...], int] = {(None,): 0}
     named = holds_text.nonzero()[0][1:]  # the body's classes describe the whole page, and no part of it
     readers = ((tree.tag_names[index], tree.elements[index].attr) for index in named.tolist())
@@ -85,7 +106,29 @@ def _read_names(tree: Tree, holds_text: Mask) -> tuple[Indexes, Indexes, Words]:
     kinds: dict[tuple[str | None, str], int] = {}
     keys = ((parts[0], (parts[-1] or "").partition(" ")[0].translate(_NO_DIGITS)) for parts in numbers)
     kind = [kinds.setdefault(key, len(kinds)) for key in keys]
-    return name, np.array(kind)[name], name_words([" ".join(filter(None, parts))[:_LONGEST_NAME] for parts in numbers])
+    role = [0, *(TAG_OF_ROLE.get(parts[2], 0) for parts in list(numbers)[1:])]
+    words = name_words([" ".join(filter(None, parts))[:_LONGEST_NAME] for parts in numbers])
+    return name, np.array(kind)[name], np.array(role)[name], words
+
+
+def _read_targets(tree: Tree, groups: Numbers) -> Indexes:
+    is_link = LINK[tree.tag]
+    target = np.zeros(len(is_link), np.intp)
+    target[is_link] = [_target_of(tree.elements[index].attr("href")) for index in is_link.nonzero()[0].tolist()]
+    target[is_link & (groups & bits_of("author profile") != 0)] = Target.PERSON
+    return target[tree.nearest(is_link)]
+
+
+def _target_of(href: str | None) -> Target:
+    if not href or href == "#" or href.startswith("javascript:"):
+        return Target.ACTION
+    if href[0] == "#":
+        return Target.THIS_PAGE
+    if href.startswith(("mailto:", "tel:")):
+        return Target.CONTACT
+    if href.partition("?")[0].lower().endswith(FILE_ENDINGS):
+        return Target.FILE
+    return Target.PERSON if PROFILE_ADDRESS.search(href) else Target.PAGE
 
 
 def _read_head(document: Document) -> dict[str, str]:

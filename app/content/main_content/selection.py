@@ -1,81 +1,75 @@
-"""Which blocks to keep: the model's choice, then the rules that outrank it."""
+"""Which blocks to keep: all but the furniture.
 
-import re
+An agent can skip a stray menu, and cannot know of a missing paragraph. So the model's chances are cut where recall
+counts for more than precision, and the cut is made on parts of the tree.
+"""
 
 import numpy as np
 
+from app.content.main_content.cut import best_cut
+from app.content.main_content.essentials import find_essentials
+from app.content.main_content.furniture import beside_story, likely_furniture
 from app.content.main_content.layout import Layout
-from app.content.main_content.rules import complete
-from app.content.main_content.tree import Mask, Numbers, tag_set
-from app.content.main_content.vocabulary import GROUP_BITS
+from app.content.main_content.model import Estimate
+from app.content.main_content.tree import BLOCK_LEVEL, HEADING, Mask, Numbers, tag_set
 
-_SURE = 0.6
-_LONGEST_BANNER = 1000
-_SHORTEST_DATA = 1000
-_ADVERT_CLASS = re.compile(
-    r"(?<!\S)(?:ads?|advert|advertisement|newsletter)(?:[-_](?:slot|unit|box|banner|container|wrapper|signup))?(?!\S)"
-)
-_PLAIN_BOX = tag_set("div span")
-
-
-def select_blocks(layout: Layout, chances: Numbers) -> Mask:
-    chances = chances * np.where(_is_furniture(layout, chances) | _is_script_data(layout), 0.01, 1)
-    kept = _likeliest_blocks(chances, layout.page.blocks.words) & ~_doubtful_beside_article(layout, chances)
-    kept &= ~_links_before_text(layout, kept)
-    if layout.page.headline is not None:
-        kept[layout.page.headline] = True
-    return complete(layout, kept) & ~_is_advert(layout)
+# The β of the F-score to aim at. What stands around a story or a thread is mostly not part of it.
+_STORY_BETA, _OTHER_BETA = 1.2, 1.7
+_SURE = 0.5
+_LIKENESS = 0.8
+# What it costs to give an element another fate than its parent's, in letters of plain furniture.
+_MARKED, _BOX, _BOUND = 5, 20, 100
+_LONGEST_CARD = 500
+_TEXT = tag_set("p h1 h2 h3 h4 h5 h6 li dl dt dd blockquote summary caption thead tbody tfoot tr td th")
 
 
-def _is_furniture(layout: Layout, chances: Numbers) -> Mask:
-    """On a page with little content, the best of its furniture would otherwise be taken for some."""
-    consent = layout.named("consent")
-    is_short = bool(layout.page.blocks.length[consent].sum() < _LONGEST_BANNER)
-    is_banner = consent & (is_short | (~layout.in_main & bool(layout.in_main.any())))
-    is_doubtful = (chances < 0.5) | (layout.link_density > 0.8)
-    return is_banner | (layout.named("menu footer sidebar consent related") & is_doubtful)
-
-
-def _is_advert(layout: Layout) -> Mask:
+def select_blocks(layout: Layout, estimate: Estimate, furniture: Mask) -> Mask:
     page = layout.page
-    is_slot = page.groups & (GROUP_BITS["advert"] | GROUP_BITS["signup"]) != 0
-    # The letters "ad" turn up in generated names too, so only a whole class will do.
-    for index in is_slot.nonzero()[0].tolist():
-        is_slot[index] = bool(_ADVERT_CLASS.search(page.tree.elements[index].attr("class") or ""))
-    advert = page.tree.inside(is_slot)[page.blocks.home]
-    # Where much of the page is so named, it is a page of classified ads.
-    return advert & bool(page.blocks.length[advert].sum() < min(_LONGEST_BANNER, layout.total / 4))
+    blocks = page.blocks
+    unwanted = furniture | likely_furniture(layout, estimate.chances)
+    if estimate.is_story:
+        unwanted |= beside_story(layout, estimate.chances)
+    chances = _pooled(layout, estimate.chances) * ~unwanted
+    beta = _STORY_BETA if estimate.is_story or estimate.is_thread else _OTHER_BETA
+    threshold = _best_threshold(chances, blocks.words, beta)
+
+    costs = _costs(layout, estimate)
+    kept = best_cut(page, blocks.length * (chances / threshold - 1), costs, _BOX) | (chances > max(_SURE, threshold))
+    kept &= ~unwanted
+    kept |= find_essentials(layout, kept, estimate) & ~furniture
+    return _with_headings(layout, kept) & ~furniture
 
 
-def _is_script_data(layout: Layout) -> Mask:
-    """JSON that a page keeps for its scripts, in an element that a linked style sheet hides."""
-    tree, blocks = layout.page.tree, layout.page.blocks
-    is_data = _PLAIN_BOX[tree.tag[blocks.home]] & (blocks.length > _SHORTEST_DATA)
-    for index in is_data.nonzero()[0].tolist():
-        is_data[index] = blocks.texts[index].startswith(('{"', '[{"'))
-    return is_data
+def _pooled(layout: Layout, chances: Numbers) -> Numbers:
+    """Like items share a fate: a block is at least nearly as likely as those that stand where it does in theirs."""
+    shape, length = layout.shape, layout.page.blocks.length
+    typical = np.bincount(shape, chances * length)[shape] / np.bincount(shape, length)[shape]
+    return np.maximum(chances, _LIKENESS * typical)
 
 
-def _likeliest_blocks(chances: Numbers, words: Numbers) -> Mask:
-    """The blocks above the threshold that gives the best expected F1 by words."""
+def _best_threshold(chances: Numbers, words: Numbers, beta: float) -> float:
+    """The chance above which keeping a block raises the expected F-score by words."""
     order = np.argsort(-chances)
     found = (chances * words)[order].cumsum()
-    expected_f1 = found / (words[order].cumsum() + found[-1] + 1e-9)
-    return chances >= float(chances[order[expected_f1.argmax()]])
+    return max(float((found / (words[order].cumsum() + beta**2 * found[-1] + 1e-9)).max()), 1e-6)
 
 
-def _links_before_text(layout: Layout, kept: Mask) -> Mask:
-    """A menu with no name, above a page that is otherwise prose."""
-    prose = layout.prose * kept
-    is_prose = bool(prose.sum() > 0.8 * layout.page.blocks.length[kept].sum())
-    start = min(int((prose > 0).argmax()), len(kept) if layout.page.headline is None else layout.page.headline)
-    return (layout.order < start) & (layout.link_density > 0.8) & is_prose
+def _costs(layout: Layout, estimate: Estimate) -> Numbers:
+    """A text, a table and a card have no holes, except where the markup sets a part apart."""
+    page = layout.page
+    tree = page.tree
+    is_card = (layout.twins >= 3) & (page.text_within < _LONGEST_CARD) & (not estimate.is_story)
+    is_bound = _TEXT[tree.tag] | ~BLOCK_LEVEL[tree.tag] | tree.inside(is_card)
+    return np.where(layout.is_marked, _MARKED, np.where(is_bound, _BOUND, _BOX))
 
 
-def _doubtful_beside_article(layout: Layout, chances: Numbers) -> Mask:
-    """Many doubtful teasers outweigh a brief article in expectation. A dated headline says which of them is meant."""
-    sure = ((chances > _SURE) & (layout.prose > 0) & (layout.order > (layout.page.headline or 0))).nonzero()[0]
-    if layout.page.headline is None or not layout.dates_by_headline or not len(sure):
-        return np.zeros(len(chances), np.bool_)
-    blocks = layout.page.blocks
-    return (chances < 0.5) & ~layout.in_innermost((blocks.first <= sure[0]) & (blocks.stop > sure[-1]))
+def _with_headings(layout: Layout, kept: Mask) -> Mask:
+    """A heading goes with what it heads."""
+    page = layout.page
+    tree, blocks = page.tree, page.blocks
+    is_heading = HEADING[tree.tag[blocks.owner]]
+    next_is_kept = np.append(kept[1:], False)
+    is_above_kept = is_heading & next_is_kept & (blocks.stop[layout.levels[0]] > layout.order + 1)
+    is_above_kept &= ~layout.in_marked | np.append(layout.in_marked[1:], False)
+    with_headings: Mask = kept | is_above_kept | (layout.order == page.headline)
+    return with_headings

@@ -17,8 +17,23 @@ _BLOCK_TAGS = (
     "fieldset legend figure figcaption blockquote p pre hr ul ol li dl dt dd table caption thead tbody tfoot tr td th "
     "h1 h2 h3 h4 h5 h6"
 )
-_INLINE_TAGS = "a b strong i em code time label small span img br"
+_INLINE_TAGS = "a b strong i em code time label small span img br button iframe video audio object embed"
 _TAG_CODES = {tag: code for code, tag in enumerate(f"{_BLOCK_TAGS} {_INLINE_TAGS}".split(), start=1)}
+TAG_OF_ROLE: dict[str | None, int] = {
+    role: _TAG_CODES[tag]
+    for tag, roles in {
+        "main": "main",
+        "article": "article",
+        "nav": "navigation menu menubar",
+        "aside": "complementary",
+        "header": "banner",
+        "footer": "contentinfo",
+        "dialog": "dialog alertdialog",
+        "form": "form search",
+        "button": "button tab",
+    }.items()
+    for role in roles.split()
+}
 
 
 def tag_set(tags: str) -> Mask:

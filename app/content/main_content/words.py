@@ -1,5 +1,6 @@
 """The words that the model weighs: those in elements' names (tag, class, id, role) and those that open each block."""
 
+import re
 import string
 from dataclasses import dataclass
 from itertools import repeat
@@ -9,6 +10,9 @@ import numpy as np
 from app.content.main_content.tree import Indexes, Numbers
 
 _OPENING = 44
+_CHINESE_OPENING = 16
+_CHINESE = re.compile("[\u3000-\u9fff\uff00-\uffef]+")
+_CHINESE_PAIR = re.compile("(?=([\u3400-\u9fff]{2}))")
 
 
 def _folding_table(digits: str) -> bytes:
@@ -57,7 +61,14 @@ def name_words(names: list[str]) -> Words:
 
 
 def opening_words(texts: list[str]) -> Words:
-    return _split(_join([text[:_OPENING] for text in texts]).translate(_TEXT_FOLDING))
+    openings = [text[:_OPENING] if text.isascii() else _split_chinese(text[:_OPENING]) for text in texts]
+    return _split(_join(openings).translate(_TEXT_FOLDING))
+
+
+def _split_chinese(text: str) -> str:
+    """Chinese has no spaces, so each pair of neighbouring characters stands for a word."""
+    pairs = _CHINESE_PAIR.findall(text, 0, _CHINESE_OPENING)
+    return " ".join([*pairs, _CHINESE.sub(" ", text[:_CHINESE_OPENING])]) if pairs else text
 
 
 def _join(strings: list[str]) -> bytes:

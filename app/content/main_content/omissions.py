@@ -1,0 +1,117 @@
+"""Names what is sizeable and was left out, each part with a selector that reads it."""
+
+import re
+
+import numpy as np
+from turbohtml import Element
+
+from app.content.document import Omission
+from app.content.main_content.layout import Layout
+from app.content.main_content.tree import Mask, Numbers
+
+_SIZEABLE = 200
+"""In letters. Comments are named whatever their size."""
+_SHORTEST_SENTENCE = 30
+_SHORTEST_COMMENT = 8
+_MOST_PARTS = 5
+_IDENTIFIER = re.compile(r"[A-Za-z_][\w-]{0,60}", re.ASCII)
+# Cleaning makes divs and spans out of other elements, so those tags may not be in the page as it was written.
+_OWN_TAGS = frozenset(("aside", "article", "section", "footer", "header", "main", "ul", "ol", "dl", "table", "nav"))
+_COMMENTS = "comments"
+
+
+def name_omissions(layout: Layout, kept: Mask, furniture: Mask) -> list[Omission]:
+    """Call this before pruning. The parts are in page order; what does not fit among them is one last entry."""
+    page = layout.page
+    tree, blocks = page.tree, page.blocks
+    was_said = np.bincount(page.first_copy, kept)[page.first_copy] > 0
+    is_frame = (layout.in_landmark("nav footer") | layout.named("footer")) & ~layout.in_main
+    is_menu = layout.named("menu breadcrumb contents") & (layout.link_density > 0.5)
+    is_comment = layout.named("comment") & ~layout.in_landmark("form button") & (layout.link_density < 0.5)
+    is_lost = ~(was_said | furniture | is_menu) & (page.first_copy == layout.order) & (is_comment | ~is_frame)
+    said = blocks.length * (is_lost & (blocks.length >= np.where(is_comment, _SHORTEST_COMMENT, _SHORTEST_SENTENCE)))
+    if not said.any():
+        return []
+
+    said_within, comments_within = blocks.sum_within(said), blocks.sum_within(said * is_comment)
+    is_gone = blocks.sum_within(kept) == 0
+    # Comments are a part of their own, even where they share a dropped box with something else.
+    is_comments = is_gone & (comments_within > 0) & (comments_within > 0.8 * said_within)
+    part_of = np.where(is_comment, _outermost(layout, is_comments), _outermost(layout, is_gone))[: len(kept)]
+    sizes: dict[tuple[str, str], int] = {}
+    rest = 0.0
+    amounts = np.bincount(part_of, said)
+    for rank, part in enumerate(np.argsort(-amounts - _SIZEABLE * 100 * is_comments[: len(amounts)]).tolist()):
+        if not amounts[part]:
+            continue
+        if not part or rank >= 10 * _MOST_PARTS or not (is_comments[part] or amounts[part] >= _SIZEABLE):
+            rest += _characters(layout, (part_of == part) & (said > 0)) if rank < 10 * _MOST_PARTS else amounts[part]
+            continue
+        inside = (part_of == part) & (said > 0)
+        what = _COMMENTS if is_comments[part] else _describe(layout, said * inside)
+        key = what, _selector(tree.elements[_holder(layout, said * inside, part)])
+        if key in sizes or len(sizes) < _MOST_PARTS:
+            sizes[key] = sizes.get(key, 0) + _characters(layout, inside)
+        else:
+            rest += _characters(layout, inside)
+    parts = [Omission(what, size, selector) for (what, selector), size in sizes.items()]
+    return [*parts, Omission("scattered lines", int(rest), "body")] if rest >= 2 * _SIZEABLE else parts
+
+
+def _outermost(layout: Layout, wanted: Mask) -> Numbers:
+    """For each block, the largest wanted element that holds it, or else the root."""
+    tree = layout.page.tree
+    return tree.nearest(wanted & ~tree.inside(wanted)[tree.parent])[layout.page.blocks.home]
+
+
+def _characters(layout: Layout, blocks: Mask) -> int:
+    texts = layout.page.blocks.texts
+    return sum(len(" ".join(texts[index].split())) for index in blocks.nonzero()[0].tolist())
+
+
+def _describe(layout: Layout, said: Numbers) -> str:
+    def is_mostly(share: Numbers) -> bool:
+        return bool((said * share).sum() > said.sum() / 2)
+
+    if is_mostly(layout.named("review")):
+        return "reviews"
+    if is_mostly(layout.named("related")) or is_mostly(layout.link_density):
+        return "links to other pages"
+    if is_mostly(layout.named("sidebar") | layout.in_landmark("aside")):
+        return "side column"
+    if is_mostly(layout.named("dialog") | layout.in_landmark("dialog")):
+        return "dialog"
+    # With no name to go by, the part speaks for itself.
+    opening = " ".join(layout.page.blocks.texts[int((said > 0).argmax())][:200].split())
+    return f"text: {opening[:40]}…"
+
+
+def _holder(layout: Layout, said: Numbers, part: int) -> int:
+    """The innermost element of a part that holds all that it says."""
+    holds_all = layout.page.blocks.sum_within(said) > said.sum() - 0.5
+    return max(part, int((holds_all & (layout.block_count > 1)).nonzero()[0].max(initial=0)))
+
+
+def _selector(element: Element) -> str:
+    """CSS for the element, or for the least that holds it. Places among siblings will not do: cleaning shifts them."""
+    body = element.closest("body")
+    for box in (element, *element.ancestors):
+        if not isinstance(box, Element) or box == body or body is None:
+            break
+        if own := _name(box):
+            above = (name for outer in box.ancestors if isinstance(outer, Element) and (name := _name(outer)))
+            for selector in own, f"{next(above, '')} {own}".strip():
+                if len(body.select(selector)) <= 1:
+                    return selector
+            if box.parent and len(box.parent.select(own)) == len(body.select(selector)) > 2:
+                return selector  # One of a row of posts or cards.
+    return "body"
+
+
+def _name(element: Element) -> str:
+    identifier = element.attr("id") or ""
+    if _IDENTIFIER.fullmatch(identifier):
+        return f"#{identifier}"
+    classes = [name for name in (element.attr("class") or "").split() if _IDENTIFIER.fullmatch(name)]
+    tag = element.tag if element.tag in _OWN_TAGS else ""
+    return "" if element.tag in ("body", "html") else tag + "".join(f".{name}" for name in classes[:2])
