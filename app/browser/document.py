@@ -8,17 +8,20 @@ import asyncio
 import json
 from collections.abc import Iterator
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
 from playwright.async_api import CDPSession, Error
 
 Event = dict[str, Any]
-_SCRIPTS = ("tree", "watch", "hidden", "serialise", "scroll", "look", "exports")
+_SCRIPTS = ("tree", "watch", "time", "hidden", "serialise", "scroll", "rows", "look", "unfold", "exports")
 _SOURCE = "\n".join((Path(__file__).parent / "scripts" / f"{name}.js").read_text("utf-8") for name in _SCRIPTS)
 PAGE_SCRIPT = f'(() => {{"use strict";\n{_SOURCE}}})();'
 _EXPORTS = 'window[Symbol.for("webtools")]'
+PICTURE_SCRIPT = f"{_EXPORTS}.drawShaders()"
+_COUNTS = ("size", "covered", "gained", "lost", "noticed")
+_SIGNS = ("placeholder", "changed", "scrolled", "working", "scrolling", "endless", "virtual", "figures")
 _MAX_FRAMES = 30
 _MAX_CLOSED_ROOTS = 1000
 
@@ -30,34 +33,51 @@ class ScriptFailed(Exception):
 @dataclass(frozen=True, slots=True)
 class Look:
     size: int = 0
-    """Roughly, the letters of text."""
+    """Roughly, the letters of text that are shown."""
+    covered: int = 0
+    """How many of them are in dialogs."""
     placeholder: bool = False
     """A spinner, a skeleton or "Loading…" is showing."""
     gap: bool = False
     """A mount point, main region or table body is empty."""
-    task: float | None = None
-    """Seconds until the next timer or job that may add content."""
-    loop: float | None = None
-    """Seconds until the next timer that has been repeating without adding any."""
+    leaving: bool = False
+    """The text speaks of a redirect."""
+    age: float = 0
+    """Seconds on the page's clock."""
     loaded: bool = False
-    posted: bool = False
-    """The page has sent itself a message since the last look."""
-    scrolled: bool = False
+    hung: bool = False
+    """The page's scripts had to be stopped."""
     matches: tuple[bool | None, ...] = ()
     """For each selector; None if it is not valid."""
 
+    # Since the last look:
+    answered: bool = False
+    """Something has arrived from the network."""
+    changed: bool = False
+    scrolled: bool = False
+    working: bool = False
+    """A job has been running on another thread."""
+
+    scrolling: bool = False
+    """There is more to scroll through."""
+    endless: bool = False
+    """Scrolling has loaded more as often as it may."""
+    virtual: bool = False
+    """A list draws only its rows in view."""
+
+    # Since the page was last serialised, in letters:
+    gained: int = 0
+    lost: int = 0
+    noticed: int = 0
+    """Gained in toasts and short dialogs, and not counted in `gained`."""
+    figures: int = 0
+    """1 if the page's numbers add up to more, and -1 if to less."""
+
     def with_frame(self, frame: "Look") -> "Look":
-        return Look(
-            size=self.size + frame.size,
-            placeholder=self.placeholder or frame.placeholder,
-            gap=self.gap,
-            task=min((due for due in (self.task, frame.task) if due is not None), default=None),
-            loop=min((due for due in (self.loop, frame.loop) if due is not None), default=None),
-            loaded=self.loaded and frame.loaded,
-            posted=self.posted or frame.posted,
-            scrolled=self.scrolled or frame.scrolled,
-            matches=tuple(ours or theirs for ours, theirs in zip(self.matches, frame.matches, strict=True)),
-        )
+        counts = {name: getattr(self, name) + getattr(frame, name) for name in _COUNTS}
+        signs = {name: getattr(self, name) or getattr(frame, name) for name in _SIGNS}
+        matches = tuple(ours or theirs for ours, theirs in zip(self.matches, frame.matches, strict=True))
+        return replace(self, **counts, **signs, loaded=self.loaded and frame.loaded, matches=matches)
 
 
 class Document:
@@ -71,8 +91,8 @@ class Document:
         session.on("Page.frameDetached", self._forget_frame)
         session.on("Runtime.executionContextCreated", self._note_context)
 
-    async def look(self, selectors: list[str], *, scroll: bool, pictures: bool) -> Look:
-        options = {"selectors": selectors, "scroll": scroll, "pictures": pictures}
+    async def look(self, selectors: list[str], *, scroll: bool, pictures: bool, answered: bool) -> Look:
+        options = {"selectors": selectors, "scroll": scroll, "pictures": pictures, "answered": answered}
         look = Look(**await self._call("look", options))
         frames = await self._frame_contexts()
         for seen in await asyncio.gather(*(self._call_frame("look", options, context) for context in frames.values())):
@@ -89,6 +109,13 @@ class Document:
                     await self._call_with_node("addFrameBody", owner["backendNodeId"], body)
         markup: str | None = await self._call("serialise", {"limit": limit})
         return markup
+
+    async def unfold(self, limit: int) -> int:
+        """Lay the page out for a picture. Gives the full height of the box that it scrolls in, or 0."""
+        return int(await self._call("unfold", {"limit": limit}))
+
+    async def refold(self) -> None:
+        await self._call("refold", {})
 
     async def open_declared_roots(self, request_id: str) -> None:
         """No script can reach a closed shadow root that the parser made. Listing them is slow, so search first."""
@@ -107,7 +134,7 @@ class Document:
         return {frame: self._contexts[frame] for frame in self.frames[:_MAX_FRAMES] if frame in self._contexts}
 
     async def _call(self, name: str, options: Event, context: int | None = None) -> Any:
-        call = {"expression": f"{_EXPORTS}.{name}({json.dumps(options)})", "returnByValue": True, "awaitPromise": True}
+        call = {"expression": f"{_EXPORTS}.{name}({json.dumps(options)})", "returnByValue": True}
         try:
             answer = await self._session.send("Runtime.evaluate", call | ({"contextId": context} if context else {}))
         except Error as error:

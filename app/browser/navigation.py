@@ -36,8 +36,6 @@ class Navigation:
         self._visits: Counter[str] = Counter()
         self.shown: Load | None = None
         self.coming: Load | None = None
-        self.leaves_at: float | None = None
-        """When a refresh or a script will take the page elsewhere."""
         self.download: str | None = None
         self.bodiless: Load | None = None
         """An answer that gave the browser nothing to show."""
@@ -51,8 +49,6 @@ class Navigation:
             "Page.frameNavigated": self._on_commit,
             "Page.navigatedWithinDocument": self._on_history,
             "Page.domContentEventFired": self._on_parsed,
-            "Page.frameScheduledNavigation": self._on_scheduled,
-            "Page.frameClearedScheduledNavigation": self._on_unscheduled,
         }.items():
             tab.session.on(name, handler)
 
@@ -72,7 +68,6 @@ class Navigation:
     def _on_request(self, event: Event) -> None:
         if event.get("type") == "Document" and event.get("frameId") == self._tab.main_frame:
             self.coming = Load(event["requestId"], event["request"]["url"])
-            self.leaves_at = None
 
     def _on_response(self, event: Event) -> None:
         if load := self._load_of(event):
@@ -116,7 +111,7 @@ class Navigation:
             before = self.shown or Load("", url, 200)
             self.shown = Load(frame["loaderId"], before.url, before.status)
         self.shown.shown_at = time.monotonic()
-        self.leaves_at, self.follows_history = None, True
+        self.follows_history = True
         self._visits[urldefrag(self.shown.url).url] += 1
         if self._visits.total() > self._settings.max_redirects + 1:
             self._fail(too_many_redirects(self._settings.max_redirects))
@@ -130,11 +125,3 @@ class Navigation:
         if self.shown:
             self.shown.parsed_at = time.monotonic()
             self._changed()
-
-    def _on_scheduled(self, event: Event) -> None:
-        if event["frameId"] == self._tab.main_frame:
-            self.leaves_at = time.monotonic() + event["delay"]
-
-    def _on_unscheduled(self, event: Event) -> None:
-        if event["frameId"] == self._tab.main_frame:
-            self.leaves_at = None

@@ -2,7 +2,8 @@
 
 from collections.abc import Iterator
 
-from app.browser.readiness import Readiness, is_bare
+from app.browser.document import Look
+from app.browser.readiness import is_bare
 from app.browser.traffic import Request, Traffic, place_of
 from app.net.gate import Gate
 
@@ -10,11 +11,15 @@ SCROLL_BOUND = "Scrolling was stopped at its limit; the page goes on below what 
 STILL_CHANGING = "The page was still loading or changing when it was read, so it may be incomplete."
 STUCK = "The page's scripts hung and were stopped, so it may be incomplete."
 PLACEHOLDER = "The page still showed a loading indicator when it was read, so it may be incomplete."
+WIPED = "Some seconds after loading, the page removed much of this text; this is what it showed before."
 RELOADING = "The page keeps reloading itself; this is one version of it."
 
 
-def shortfalls(readiness: Readiness, traffic: Traffic, gate: Gate) -> Iterator[str]:
-    look = readiness.look
+def declined(url: str) -> str:
+    return f"Some seconds after loading, the page would have gone on to {url[:300]}; that was not followed."
+
+
+def shortfalls(look: Look, traffic: Traffic, gate: Gate) -> Iterator[str]:
     looks_unfinished = look.placeholder or look.gap or is_bare(look)
     failed = [request for request in traffic.failed if not request.is_background]
     causes = (_cause(request, gate, looks_unfinished) for request in failed)

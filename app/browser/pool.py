@@ -94,9 +94,7 @@ class Pool:
         self._tabs.add(tab)
         try:
             async with asyncio.timeout(_STEP_SECONDS):
-                await tab.open(locale)
-                if instrumented:
-                    await tab.instrument()
+                await tab.open(instrumented=instrumented, locale=locale)
         except (Error, TimeoutError):
             spawn(self._chores, self._close(tab))
             return None

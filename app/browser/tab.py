@@ -1,16 +1,18 @@
 """A fresh context with one page, whose only way out is its own gate."""
 
 import asyncio
+from collections.abc import Callable
 from contextlib import suppress
 
 from playwright.async_api import BrowserContext, CDPSession, Error, Page
 
 from app.browser.chromium import Chromium
-from app.browser.document import PAGE_SCRIPT, Event
+from app.browser.document import PAGE_SCRIPT, PICTURE_SCRIPT, Event
 from app.net.client import USER_AGENT
 from app.net.gate import Gate
 
 VIEW_WIDTH, VIEW_HEIGHT = 1280, 800
+_UNDRAWN_SCALE = 1 / 32
 _MEDIA = ("Image", "Media", "Font")
 # The client hints must agree with the user agent: left alone, they name HeadlessChrome.
 _IDENTITY: Event = {
@@ -41,16 +43,24 @@ class Tab:
         self.skips_media = False
         self.destination: str | None = None
         """The URL that the page last set out for."""
+        self.stays = False
+        """The page may not leave its document."""
+        self.declined: str | None = None
+        """Where it would have gone."""
+        self.withholds: Callable[[Event], bool] = lambda _: False
+        """Whether a script's request is left unsent and unanswered."""
         self.ended: asyncio.Future[None] = asyncio.get_running_loop().create_future()
         """Done once the page has crashed or closed. Protocol calls to a crashed page never return."""
         self._context: BrowserContext | None = None
 
-    async def open(self, locale: str | None = None) -> None:
+    async def open(self, *, instrumented: bool, locale: str | None = None) -> None:
         """Call `aclose` afterwards, even if this fails."""
         self._context = await self.chromium.browser.new_context(
             proxy={"server": self.gate.url, "bypass": "<-loopback>"},
             locale=locale,
-            viewport={"width": VIEW_WIDTH, "height": VIEW_HEIGHT},
+            # A render sets its own view, in `_set_drawn`.
+            no_viewport=instrumented,
+            viewport=None if instrumented else {"width": VIEW_WIDTH, "height": VIEW_HEIGHT},
             accept_downloads=False,
             service_workers="block",
         )
@@ -60,20 +70,38 @@ class Tab:
         self._context.on("page", self._close_popup)
         self.session: CDPSession = await self._context.new_cdp_session(self.page)
         self.session.on("Fetch.requestPaused", self._judge_request)
-        patterns = [{"resourceType": kind} for kind in ("Document", *_MEDIA)]
+        patterns = [{"resourceType": kind} for kind in ("Document", "XHR", "Fetch", *_MEDIA)]
         await self.session.send(
             "Emulation.setUserAgentOverride", _IDENTITY | ({"acceptLanguage": locale} if locale else {})
         )
         await self.session.send("Fetch.enable", {"patterns": patterns})
         tree = await self.session.send("Page.getFrameTree")
         self.main_frame: str = tree["frameTree"]["frame"]["id"]
+        if instrumented:
+            await self._instrument()
 
-    async def instrument(self) -> None:
+    async def _instrument(self) -> None:
         """Make the page report what a render needs to know."""
         await asyncio.gather(
+            self._set_drawn(False),
             self.session.send("Page.enable"),
             self.session.send("Network.enable", {"maxPostDataSize": 2048}),
             self.session.send("Page.addScriptToEvaluateOnNewDocument", {"source": PAGE_SCRIPT}),
+        )
+
+    async def prepare_for_pictures(self) -> None:
+        await self._set_drawn(True)
+        await self.session.send("Page.addScriptToEvaluateOnNewDocument", {"source": PICTURE_SCRIPT})
+
+    async def _set_drawn(self, drawn: bool) -> None:
+        """Drawing a page in software can cost more than all else. Undrawn, it is laid out alike, onto a few pixels."""
+        view = {"width": VIEW_WIDTH, "height": VIEW_HEIGHT, "screenWidth": VIEW_WIDTH, "screenHeight": VIEW_HEIGHT}
+        scale = 1 if drawn else _UNDRAWN_SCALE
+        metrics = {"deviceScaleFactor": 1, "mobile": False, "scale": scale, "dontSetVisibleSize": True}
+        size = {"width": round(VIEW_WIDTH * scale), "height": round(VIEW_HEIGHT * scale)}
+        await asyncio.gather(
+            self.session.send("Emulation.setDeviceMetricsOverride", view | metrics),
+            self.session.send("Emulation.setVisibleSize", size),
         )
 
     async def aclose(self) -> None:
@@ -96,14 +124,20 @@ class Tab:
         kind = event["resourceType"]
         command = "Fetch.continueRequest"
         details: Event = {}
-        if kind == "Document" and event["frameId"] == self.main_frame:
+        leaves = kind == "Document" and event["frameId"] == self.main_frame
+        if leaves:
             self.destination = event["request"]["url"]
-        if kind == "Image" and self.skips_media:
+        if kind in ("XHR", "Fetch") and self.withholds(event):
+            return
+        if leaves and self.stays and "redirectedRequestId" not in event:
+            self.declined = self.destination
+            command, details = "Fetch.failRequest", {"errorReason": "Aborted"}
+        elif kind == "Image" and self.skips_media:
             command, details = "Fetch.fulfillRequest", _BLANK_IMAGE
         elif kind in _MEDIA and self.skips_media:
             command, details = "Fetch.failRequest", {"errorReason": "Aborted"}
         elif kind == "Document" and await self.gate.is_stranger(event["request"]["url"]):
-            if event["frameId"] == self.main_frame:
+            if leaves:
                 self.gate.withdraw_allowed_hosts()
             else:
                 # The page around the frame still needs its own host.

@@ -2,29 +2,24 @@
 
 import re
 import time
-from collections import Counter
 from collections.abc import Callable
 from dataclasses import dataclass
 from urllib.parse import urlsplit
 
 from app.browser.document import Event
+from app.browser.polls import Polls
 from app.browser.tab import Tab
 
 _DATA = ("XHR", "Fetch")
 _CONTENT = (*_DATA, "Document", "Script", "Stylesheet")
 _PICTURES = ("Image", "Font")
 _CHANNELS = ("WebSocket", "EventSource")
-_TRACKER = re.compile(
-    r"(?<![a-z])(?:collect|beacon|track(?:ing|er)?|pixel|telemetry|analytics|gtag|gtm|hm\.js|ping|heartbeat|ads?)(?![a-z])"
-    r"|doubleclick|googlesyndication|googletag"
+_TRACKER_HOST = re.compile(
+    r"(?:^|\.)(?:google(?:-analytics|tagmanager|tagservices|syndication|adservices)\.com|doubleclick\.net|hm\.baidu\.com"
+    r"|cnzz\.com|51\.la|umeng\.com|hotjar\.com|clarity\.ms|cloudflareinsights\.com|connect\.facebook\.net|plausible\.io"
+    r"|mc\.yandex\.ru|segment\.(?:io|com)|mixpanel\.com|ingest\.(?:\w+\.)?sentry\.io)$"
 )
-_CACHE_BUSTER = re.compile(r"\d{6,}")
-_REPEATS_OF_A_POLL = 3
 _MAX_REMEMBERED = 1000
-# The page needs a moment to act on an answer. Scripts are compiled on another thread first, at about this speed.
-_DATA_SECONDS = 0.003
-_SCRIPT_SECONDS = 0.03
-_COMPILED_BYTES_PER_SECOND = 2_000_000
 
 
 @dataclass(slots=True)
@@ -34,8 +29,13 @@ class Request:
     frame: str | None
     loader: str | None
     active_at: float
-    is_background: bool = False
-    """A tracker or a poll."""
+    is_foreign: bool = False
+    """To another site."""
+    is_mute: bool = False
+    """It cannot bring content: a beacon, an answer that the page may not read, or anything from a tracker's host."""
+    is_foreign_extra: bool = False
+    """An async script of another site, which is mostly a tracker and at times a widget."""
+    is_poll: bool = False
     status: int = 0
     size: int = 0
     error: str = ""
@@ -43,6 +43,10 @@ class Request:
     @property
     def is_data(self) -> bool:
         return self.kind in _DATA
+
+    @property
+    def is_background(self) -> bool:
+        return self.is_mute or self.is_poll
 
     @property
     def is_channel(self) -> bool:
@@ -54,33 +58,42 @@ class Traffic:
         self._tab = tab
         self._changed = changed
         self._kinds = (*_CONTENT, *_CHANNELS, *(() if tab.skips_media else _PICTURES))
-        self._repeats: Counter[int] = Counter()
-        self._is_parsed = False
+        self._site = ""
+        self._answered = False
+        self.polls = Polls()
+        tab.withholds = self._withholds
         self.open: dict[str, Request] = {}
         self.failed: list[Request] = []
         self.documents: list[str] = []
         """The request ids of the page and its frames, once they have loaded."""
-        self.digested_at = 0.0
-        """When the page will have acted on the last answer."""
         for name, handler in {
             "Network.requestWillBeSent": self._on_request,
+            "Network.requestWillBeSentExtraInfo": self._on_headers,
             "Network.responseReceived": self._on_response,
             "Network.dataReceived": self._on_data,
             "Network.loadingFinished": self._on_end,
             "Network.loadingFailed": self._on_end,
+            "Network.eventSourceMessageReceived": self._on_data,
             "Network.webSocketCreated": self._on_socket,
             "Network.webSocketFrameReceived": self._on_data,
             "Network.webSocketFrameError": self._on_end,
             "Network.webSocketClosed": self._on_end,
             "Page.frameNavigated": self._on_commit,
             "Page.frameDetached": lambda event: self._drop(lambda request: request.frame == event["frameId"]),
-            "Page.domContentEventFired": self._on_parsed,
         }.items():
             tab.session.on(name, handler)
 
-    def note_progress(self) -> None:
-        """Requests that have been adding content are not polls."""
-        self._repeats.clear()
+    def take_news(self) -> bool:
+        """Whether anything but a poll's answer has arrived since the last call, which is made at each look."""
+        self.polls.note_look()
+        answered, self._answered = self._answered, False
+        return answered
+
+    def _withholds(self, event: Event) -> bool:
+        is_withheld = self.polls.is_over_limit(event["request"])
+        if is_withheld and (request := self.open.get(event.get("networkId", ""))):
+            request.is_mute = True
+        return is_withheld
 
     def _drop(self, is_gone: Callable[[Request], bool]) -> None:
         self.open = {key: request for key, request in self.open.items() if not is_gone(request)}
@@ -90,27 +103,32 @@ class Traffic:
         frame, loader = event["frame"]["id"], event["frame"]["loaderId"]
         if frame == self._tab.main_frame:
             self._drop(lambda request: request.loader != loader)
-            self._repeats.clear()
+            self.polls.reset()
             self.failed.clear()
-            self._is_parsed = False
+            self._site = _site_of(event["frame"]["url"])
         else:
             self._drop(lambda request: request.frame == frame and request.loader != loader)
 
-    def _on_parsed(self, _: Event) -> None:
-        self._is_parsed = True
-
     def _on_request(self, event: Event) -> None:
         sent, kind = event["request"], event.get("type", "")
+        url, is_skipped = sent["url"], kind in _PICTURES and self._tab.skips_media
         # A worker's script has no loader, and its end is reported to the worker.
-        if kind not in self._kinds or not event["loaderId"] or not sent["url"].startswith("http"):
+        if is_skipped or not event["loaderId"] or not url.startswith("http"):
             return
-        request = Request(sent["url"], kind, event.get("frameId"), event["loaderId"], time.monotonic())
+        request = Request(url, kind, event.get("frameId"), event["loaderId"], time.monotonic())
         if kind != "Document" or request.frame != self._tab.main_frame:
-            name = hash(_CACHE_BUSTER.sub("", sent["url"] + sent.get("postData", "")))
-            self._repeats[name] += 1
-            is_poll = self._repeats[name] >= _REPEATS_OF_A_POLL
-            request.is_background = is_poll or bool(_TRACKER.search(sent["url"].partition("?")[0]))
+            request.is_foreign = _site_of(url) != self._site
+            request.is_mute = kind not in self._kinds or (request.is_foreign and _is_tracker(url))
+            request.is_foreign_extra = request.is_foreign and kind == "Script" and sent["initialPriority"] == "Low"
+            request.is_poll = kind in (*_DATA, "Script") and not request.is_mute and self.polls.add(sent)
         self.open[event["requestId"]] = request
+
+    def _on_headers(self, event: Event) -> None:
+        request = self.open.get(event["requestId"])
+        if request and request.is_data and request.is_foreign:
+            request.is_mute |= any(
+                name.lower() == "sec-fetch-mode" and value == "no-cors" for name, value in event["headers"].items()
+            )
 
     def _on_socket(self, event: Event) -> None:
         self.open[event["requestId"]] = Request(event["url"], "WebSocket", None, None, time.monotonic())
@@ -125,6 +143,7 @@ class Traffic:
     def _on_data(self, event: Event) -> None:
         if request := self.open.get(event["requestId"]):
             request.size += event.get("dataLength", 1)
+            self._answered |= not request.is_background
             if not request.is_channel:
                 request.active_at = time.monotonic()
 
@@ -139,16 +158,17 @@ class Traffic:
             self.failed.append(request)
         if request.kind == "Document":
             self.documents.append(event["requestId"])
-        if not is_page and not request.is_background:
-            self.digested_at = max(self.digested_at, time.monotonic() + self._seconds_to_digest(request))
+        self._answered |= not request.is_background
         self._changed()
 
-    def _seconds_to_digest(self, request: Request) -> float:
-        if request.kind == "Document":
-            return _SCRIPT_SECONDS
-        if request.kind == "Script" and self._is_parsed:
-            return _SCRIPT_SECONDS + request.size / _COMPILED_BYTES_PER_SECOND
-        return _DATA_SECONDS
+
+def _site_of(url: str) -> str:
+    """The last two labels and the port. Under a suffix such as com.cn that makes strangers kin, who are waited for."""
+    return ".".join(urlsplit(url).netloc.rpartition("@")[2].split(".")[-2:])
+
+
+def _is_tracker(url: str) -> bool:
+    return bool(_TRACKER_HOST.search(urlsplit(url).hostname or ""))
 
 
 def place_of(request: Request) -> str:

@@ -4,7 +4,10 @@ Object.defineProperty(window, Symbol.for("webtools"), {
   value: {
     look,
     serialise,
-    addClosedRoot: (root) => void closedRoots.set(root.host, root),
+    drawShaders: () => void (drawsShaders = true),
+    unfold,
+    refold,
+    addClosedRoot: (root) => noteShadowRoot(root, root.host),
     addFrameBody: (owner, markup) => void frameBodies.set(owner, markup),
   },
 });

@@ -8,7 +8,16 @@ const REGION_IDS = new Set(["root", "app", "__next", "__nuxt", "main", "content"
 const REGION_TAGS = new Set(["main", "article", "tbody", "app-root"]);
 const SMALLEST_FRAME = 30;
 
-let largestSize = 0;
+const LEAVING_TEXT = /redirect|has moved|have moved|forwarded|be taken to|checking your browser|download will|跳转|跳轉|迁移|转到|移転/i;
+const DIALOG = "dialog, [role=dialog], [role=alertdialog], [aria-modal=true], [id*=consent i], [id*=cookie i]";
+const NOTICE = `${DIALOG}, [role=alert], [role=status]`;
+const LONGEST_NOTICE = 400;
+const [HIDDEN, CLEAR, SHOWN] = [0, 1, 2];
+
+// The page at the last look, and when it was last serialised.
+let latest = null;
+let kept = null;
+const keepText = () => (kept = latest);
 
 function isDrawn(element) {
   if (!element?.checkVisibility({ visibilityProperty: true, opacityProperty: true })) return false;
@@ -41,25 +50,100 @@ function matchesAny(roots, selector) {
   }
 }
 
-async function look({ selectors, scroll, pictures }) {
-  if (window !== top && Math.min(innerWidth, innerHeight) < SMALLEST_FRAME) return null;
-  const scrolled = scroll && (await scrollOn());
-  const roots = [document];
-  const seen = { size: 0, placeholder: false, gap: false };
+function sightOf(element) {
+  if (element.checkVisibility({ visibilityProperty: true, opacityProperty: true })) return SHOWN;
+  if (element.checkVisibility({ visibilityProperty: true })) return CLEAR;
+  const parent = getComputedStyle(element).display === "contents" && parentOf(element);
+  return parent ? sightOf(parent) : HIDDEN;
+}
+
+// `runs` has each text and address of the page, with its numbers blanked, so that a clock is always the same run.
+function survey(pictures) {
+  const page = { runs: new Map(), roots: [document], size: 0, figures: 0, placeholder: false, gap: false };
+  function addRun(key, size, element, sight) {
+    const run = page.runs.get(key) ?? page.runs.set(key, { size, element, counts: [0, 0, 0] }).get(key);
+    for (let level = HIDDEN; level <= sight; level++) run.counts[level]++;
+  }
+  if (document.scrollingElement) notePane(document.scrollingElement);
   walk(document.body ?? document.documentElement, (node) => {
-    seen.placeholder ||= isPlaceholder(node);
     if (isText(node)) {
-      if (node.parentNode.localName !== "title") seen.size += sizeOf(node.data);
-      return;
+      const text = node.data.trim();
+      if (!text || node.parentNode.localName === "title") return;
+      const [holder, size] = [holderOf(node), sizeOf(text)];
+      const sight = sightOf(holder);
+      addRun(text.replace(/\d[\d,.]*/g, (number) => ((page.figures += parseFloat(number.replaceAll(",", ""))), "0")), size, holder, sight);
+      if (sight > HIDDEN) page.size += size;
+    } else {
+      const tag = tagOf(node);
+      const address = tag === "a" ? node.getAttribute("href") : tag === "img" && node.getAttribute("src");
+      if (address) addRun(address, 1, node, HIDDEN);
+      page.gap ||= isEmptyRegion(node);
+      if (shadowOf(node)) page.roots.push(shadowOf(node));
+      if (node.loading === "lazy" && (pictures || tag === "iframe")) node.loading = "eager";
+      notePane(node);
     }
-    seen.gap ||= isEmptyRegion(node);
-    if (shadowOf(node)) roots.push(shadowOf(node));
-    if (node.loading === "lazy" && (pictures || tagOf(node) === "iframe")) node.loading = "eager";
+    page.placeholder ||= isPlaceholder(node);
   });
-  if (scrolled || seen.size > largestSize) runsSinceProgress.clear();
-  largestSize = Math.max(largestSize, seen.size);
-  const { posted } = watched;
-  watched.posted = false;
-  const matches = selectors.map((selector) => matchesAny(roots, selector));
-  return { ...seen, ...nextTasks(), posted, scrolled, matches, loaded: document.readyState === "complete" };
+  page.roots.forEach(watchMutations);
+  const dialogs = [...document.querySelectorAll(DIALOG)].filter((box) => !box.parentElement?.closest(DIALOG) && sightOf(box));
+  page.covered = Math.min(dialogs.reduce((sum, box) => sum + sizeOf(box.innerText ?? ""), 0), page.size);
+  page.leaving = [...page.runs].some(([text, run]) => run.counts[SHOWN] && text.length < 200 && LEAVING_TEXT.test(text));
+  // Animations change what is shown with no change to the document.
+  page.animated = document.getAnimations().some((each) => each.playState === "running" && each.effect?.getTiming().iterations < Infinity);
+  page.mutations = watched.mutations;
+  return page;
+}
+
+// A toast, or a dialog over the page. A whole app may be fixed in place too, but has more to say.
+function isNotice(element, verdicts) {
+  if (!element) return false;
+  if (!verdicts.has(element)) {
+    const floats = element.matches(NOTICE) || getComputedStyle(element).position === "fixed";
+    verdicts.set(element, floats ? sizeWithin(element) < LONGEST_NOTICE : isNotice(parentOf(element), verdicts));
+  }
+  return verdicts.get(element);
+}
+
+// The letters that `after` has added or revealed, those that it has removed or hidden, and those of new notices.
+function difference(before, after) {
+  const change = { gained: 0, lost: 0, noticed: 0, figures: Math.sign(after.figures - before.figures) || 0 };
+  if (before === after) return change;
+  const verdicts = new Map();
+  const none = [0, 0, 0];
+  const longer = [];
+  for (const [text, { size, element, counts }] of after.runs) {
+    const earlier = before.runs.get(text)?.counts ?? none;
+    const more = Math.max(...counts.map((count, level) => count - earlier[level]));
+    if (more > 0) change[isNotice(element, verdicts) ? "noticed" : "gained"] += more * size;
+    if (more > 0 && longer.length < 20) longer.push(text);
+  }
+  for (const [text, { size, counts }] of before.runs) {
+    const level = counts[CLEAR] ? CLEAR : HIDDEN;
+    const fewer = counts[level] - (after.runs.get(text)?.counts ?? none)[level];
+    // A typewriter lengthens a run, and loses nothing.
+    if (fewer > 0 && !longer.some((other) => other !== text && other.startsWith(text))) change.lost += fewer * size;
+  }
+  return change;
+}
+
+function look({ selectors, scroll, pictures, answered }) {
+  if (window !== top && Math.min(innerWidth, innerHeight) < SMALLEST_FRAME) return null;
+  const before = latest;
+  // A style sheet that arrives changes what is shown, and not the document.
+  if (!before || answered || before.animated || before.mutations !== watched.mutations) latest = survey(pictures);
+  const step = difference(before ?? latest, latest);
+  const { size, covered, placeholder, gap, leaving, roots } = latest;
+  const working = watched.worked || watched.jobs > 0;
+  watched.worked = false;
+  if (latest !== before) checkIntersectionsSoon(0);
+  return {
+    ...{ size, covered, placeholder, gap, leaving, working, answered },
+    ...(kept ? difference(kept, latest) : { gained: size }),
+    ...steerScrolling(scroll),
+    changed: Boolean(step.gained || step.lost || step.figures),
+    virtual: [...virtualLists.values()].some((list) => list.start > 0),
+    age: pageAge() / 1000,
+    loaded: document.readyState === "complete",
+    matches: selectors.map((selector) => matchesAny(roots, selector)),
+  };
 }

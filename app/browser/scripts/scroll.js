@@ -1,87 +1,121 @@
-// Scrolls as a reader would, for pages that load content as it comes into view.
+// Scrolls as a reader would, for pages that load or draw content as it comes into view. The steps run on virtual time.
 
-const STEPS_PER_LOOK = 12;
+const STEP_MS = 2 * FRAME_MS + 2;
+// Handlers are often debounced, by up to this long.
+const RESPONSE_MS = 300;
+// Less than a view, so that each shares rows with the one before.
+const STEP_SHARE = 0.8;
 const SMALLEST_PANE = 100;
-const FEWEST_ROWS = 4;
+const TRIAL_STEPS = 3;
+const MAX_LOADS = 30;
 
-// For each list, the rows seen while scrolling, by their distance from the top.
-const rowsSeen = new WeakMap();
+// For each box that scrolls: how far it has been read, and how tall its content then was.
+const panes = new Map();
+const scroller = { allowed: false, running: false, moved: false, loads: 0, trials: 0, lag: 0 };
 
-// Scroll handlers and observers run when the page is next drawn. False for a frame that is out of sight, and never is.
-function nextFrame() {
-  return new Promise((resolve) => {
-    nativeFrame(() => nativeTimeout(resolve, 0, true));
-    nativeTimeout(resolve, 250, window === top);
-  });
+function isPane(element) {
+  if (element.clientHeight < SMALLEST_PANE || element.scrollHeight - element.clientHeight < 2) return false;
+  if (element === document.scrollingElement) return true;
+  // A list that draws its own scroll bar hides its overflow, and still listens.
+  const { overflowY } = getComputedStyle(element);
+  return /auto|scroll/.test(overflowY) || (overflowY === "hidden" && scrollListeners.has(element));
 }
 
-const hasMoreBelow = (pane) => pane.scrollHeight - pane.clientHeight - pane.scrollTop > 1;
+function notePane(element) {
+  watched.scrolling ||= Boolean(element.onscroll);
+  if (!panes.has(element) && isPane(element)) panes.set(element, { reached: 0, height: element.scrollHeight });
+}
 
-function panesToScroll() {
-  const panes = document.scrollingElement ? [document.scrollingElement] : [];
-  let listening = watched.scrolling || window.onscroll || document.onscroll;
-  walk(document.body, (node) => {
-    if (!isElement(node)) return;
-    listening ||= node.onscroll;
-    const tall = node.clientHeight >= SMALLEST_PANE && hasMoreBelow(node) && !panes.includes(node);
-    if (tall && /auto|scroll/.test(getComputedStyle(node).overflowY)) panes.push(node);
-  });
-  return listening ? panes.filter(hasMoreBelow) : [];
+function panesWithMore() {
+  if (!(watched.scrolling || window.onscroll || document.onscroll) || scroller.loads > MAX_LOADS) return [];
+  return [...panes.keys()].filter((pane) => pane.scrollHeight - pane.clientHeight - panes.get(pane).reached > 1);
 }
 
 function viewOf(pane) {
   return pane === document.scrollingElement ? new DOMRect(0, 0, innerWidth, innerHeight) : pane.getBoundingClientRect();
 }
 
-const offsetIn = (pane, row) => Math.round(row.getBoundingClientRect().top - viewOf(pane).top + pane.scrollTop);
+const SCROLL_EVENTS = ["scroll", "scrollend"];
+// By the target of the events: the position that the page was last told of.
+const announced = new WeakMap();
+const positionOf = (pane) => `${pane?.scrollLeft} ${pane?.scrollTop}`;
 
-// A virtual list holds only the rows in view, so they are written down before they leave it.
-function rememberRows(pane) {
-  const view = viewOf(pane);
-  const middle = (Math.max(view.top, 0) + Math.min(view.bottom, innerHeight)) / 2;
-  let list = pane.getRootNode().elementFromPoint(view.left + view.width / 2, middle);
-  while (list && list.childElementCount < FEWEST_ROWS) list = list.parentElement;
-  if (!list || !pane.contains(list)) return;
-  if (!rowsSeen.has(list)) rowsSeen.set(list, { pane, rows: new Map() });
-  for (const row of elementsOf(list)) {
-    const { top, bottom, height } = row.getBoundingClientRect();
-    if (bottom > view.top && top < view.bottom && height && height < view.height) {
-      rowsSeen.get(list).rows.set(offsetIn(pane, row), { text: row.textContent, html: markupOf(row) });
+// The browser would tell the page only when it next really draws, and that late echo is dropped.
+function movePane(pane, top) {
+  pane.scrollTo({ top, behavior: "instant" });
+  const target = pane === document.scrollingElement ? document : pane;
+  announced.set(target, positionOf(pane));
+  for (const type of SCROLL_EVENTS) target.dispatchEvent(new Event(type, { bubbles: target === document }));
+}
+
+function dropEcho(event) {
+  const { isTrusted, target } = event;
+  const position = positionOf(target === document ? document.scrollingElement : target);
+  if (isTrusted && announced.get(target) === position) event.stopImmediatePropagation();
+  else if (isTrusted) announced.delete(target);
+}
+for (const type of SCROLL_EVENTS) nativeListen(type, dropEcho, { capture: true, passive: true });
+
+// The page may correct the position a little, as a list does when it has measured its rows.
+const isInPlace = (pane) => Math.abs(pane.scrollTop - panes.get(pane).reached) < pane.clientHeight / 2;
+
+function stepDown(pane) {
+  const progress = panes.get(pane);
+  const view = pane.clientHeight;
+  const wasNearEnd = progress.height - progress.reached < 3 * view;
+  if (wasNearEnd && pane.scrollHeight - progress.height > view / 2) scroller.loads++;
+  const from = isInPlace(pane) ? pane.scrollTop : progress.reached;
+  movePane(pane, from + view * STEP_SHARE);
+  progress.height = pane.scrollHeight;
+  progress.reached = pane.scrollTop > from ? pane.scrollTop : progress.height - view;
+}
+
+const delay = (ms) => new Promise((resolve) => nativeTimeout(resolve, ms));
+
+// Waits until the page has changed and come to rest, or it is clear that it will not. A list may draw stand-ins first,
+// and its rows only after a pause, so its first steps are watched to the end to learn how long that is.
+async function awaitRedrawing() {
+  const isTrial = scroller.trials-- > 0;
+  const before = watched.mutations;
+  for (let waited = STEP_MS, { mutations, edits } = watched; waited < RESPONSE_MS; waited += STEP_MS) {
+    await delay(STEP_MS);
+    if (isTrial && watched.edits > edits) scroller.lag = Math.max(scroller.lag, waited);
+    if (!isTrial && waited >= scroller.lag && mutations > before && mutations === watched.mutations) return;
+    ({ mutations, edits } = watched);
+  }
+}
+
+async function scrollOn() {
+  scroller.running = true;
+  await delay(0);
+  for (let moving; scroller.allowed && (moving = panesWithMore()).length; ) {
+    // An observer must first see that new rows have pushed its target out of view.
+    checkIntersections();
+    recordRows(moving);
+    replaced.clear();
+    moving.forEach(stepDown);
+    checkIntersections();
+    scroller.moved = true;
+    const mayBeVirtual = moving.some((pane) => pane !== document.scrollingElement || holdsVirtualList(pane));
+    await (mayBeVirtual || !panesWithMore().length ? awaitRedrawing() : delay(STEP_MS));
+    for (let waited = 0; mayBeVirtual && watched.jobs && waited < 10 * RESPONSE_MS; waited += STEP_MS) await delay(STEP_MS);
+    recordRows(moving);
+    for (const pane of panesOfNewLists(moving)) {
+      // Its first rows are gone, so it is read again from the top.
+      panes.get(pane).reached = 0;
+      scroller.trials = TRIAL_STEPS;
+      movePane(pane, 0);
+      await delay(RESPONSE_MS);
     }
   }
+  scroller.running = false;
 }
 
-// The markup of the rows that lay above those which the list still holds.
-function rowsScrolledAway(list) {
-  if (!rowsSeen.has(list)) return "";
-  const { pane, rows } = rowsSeen.get(list);
-  const held = [...elementsOf(list)].filter((row) => row.textContent.trim() && row.getBoundingClientRect().height);
-  const firstHeld = held.reduce((least, row) => Math.min(least, offsetIn(pane, row)), Infinity);
-  const texts = new Set(held.map((row) => row.textContent));
-  return [...rows]
-    .sort(([one], [other]) => one - other)
-    .filter(([offset, { text }]) => offset < firstHeld && !texts.has(text) && texts.add(text))
-    .map(([, { html }]) => html)
-    .join("");
-}
-
-// Whether anything moved.
-async function scrollOn() {
-  const panes = panesToScroll();
-  if (!panes.length) return false;
-  // An observer must first see that new rows have pushed its target out of view.
-  if (!(await nextFrame())) return false;
-  let moved = false;
-  for (let step = 0; step < STEPS_PER_LOOK; step++) {
-    const moving = panes.filter(hasMoreBelow).filter((pane) => {
-      const before = pane.scrollTop;
-      rememberRows(pane);
-      pane.scrollTo({ top: before + Math.min(pane.clientHeight, innerHeight) * 0.9, behavior: "instant" });
-      return pane.scrollTop > before;
-    });
-    if (!moving.length) break;
-    moved = true;
-    await nextFrame();
-  }
-  return moved;
+// Lets the scrolling go on, or not, and says how it stands.
+function steerScrolling(allowed) {
+  const scrolled = scroller.moved;
+  const scrolling = scroller.running || panesWithMore().length > 0;
+  Object.assign(scroller, { allowed, moved: false });
+  if (allowed && scrolling && !scroller.running) scrollOn();
+  return { scrolled, scrolling, endless: scroller.loads > MAX_LOADS };
 }

@@ -40,7 +40,7 @@ function writtenTag(element, tag) {
   return frameBodies.has(element) || tag === "frameset" ? "div" : tag;
 }
 
-function markupOf(start) {
+function markupOf(start, lists) {
   const parts = [];
   const stack = [[start]];
   while (stack.length) {
@@ -63,8 +63,10 @@ function markupOf(start) {
     if (tag === "head") parts.push('<meta charset="utf-8">');
     // A parser drops the first line break of a <pre>.
     if (tag === "pre" && node.firstChild?.data?.startsWith("\n")) parts.push("\n");
-    parts.push(frameBodies.get(node) ?? rowsScrolledAway(node));
-    const children = frameBodies.has(node) || tag === "iframe" ? [] : childrenOf(node);
+    const inner = frameBodies.get(node) ?? lists?.get(node);
+    let children = tag === "iframe" || frameBodies.has(node) ? [] : childrenOf(node);
+    if (lists?.has(node)) children = [...children].filter(isPinned);
+    if (inner) stack.push([inner]);
     for (let index = children.length; index--; ) stack.push([children[index], appearance]);
   }
   return parts.join("");
@@ -72,10 +74,12 @@ function markupOf(start) {
 
 // The whole document, or a frame's body if it has any text. Null past the limit.
 function serialise({ limit }) {
+  const lists = wholeLists();
   let markup = "";
-  if (window === top && document.documentElement) markup = `<!DOCTYPE html>${markupOf(document.documentElement)}`;
+  keepText();
+  if (window === top && document.documentElement) markup = `<!DOCTYPE html>${markupOf(document.documentElement, lists)}`;
   else if (document.body && Math.min(innerWidth, innerHeight) >= SMALLEST_FRAME) {
-    if (sizeWithin(document.body) || window.length) markup = markupOf(document.body);
+    if (sizeWithin(document.body) || window.length) markup = markupOf(document.body, lists);
   }
   return markup.length > limit ? null : markup.toWellFormed();
 }

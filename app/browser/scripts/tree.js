@@ -1,7 +1,7 @@
 // The page as it is drawn: shadow roots in place of their hosts' children, and slots filled.
 
 // Taken now, because pages declare globals of the same names.
-const { Map, Set, Node, Promise, Reflect, URL, getComputedStyle } = window;
+const { DOMRect, Element, Event, Map, Set, Node, Promise, Reflect, URL, getComputedStyle, reportError } = window;
 
 const closedRoots = new WeakMap();
 const UNREAD = new Set(["script", "style", "noscript", "template"]);

@@ -1,0 +1,125 @@
+"""A tab's page under our control: run for a while, then looked at."""
+
+import asyncio
+import time
+from collections.abc import Callable
+from contextlib import suppress
+from dataclasses import replace
+
+from playwright.async_api import Error
+
+from app.browser import faults
+from app.browser.clock import INSTANT_SECONDS, Clock
+from app.browser.document import Document, Look, ScriptFailed
+from app.browser.navigation import Load, Navigation
+from app.browser.readiness import SHORTEST_STEP_SECONDS
+from app.browser.rendered import NotAPage, Order
+from app.browser.tab import Tab
+from app.browser.traffic import Request, Traffic
+from app.errors import ToolError
+
+LONGEST_PAUSE_SECONDS = 0.1
+_UNPARSED_SECONDS = 0.5
+_JOB_SECONDS = 0.002
+_HUNG_SECONDS = 6
+_READING_SECONDS = 1.5
+_MAX_SEARCHED_DOCUMENTS = 10
+
+
+class DrivenPage:
+    def __init__(self, tab: Tab, order: Order) -> None:
+        self.tab = tab
+        self._changed = asyncio.Event()
+        self.navigation = Navigation(tab, self._changed.set)
+        self.traffic = Traffic(tab, self._changed.set)
+        self.document = Document(tab.session)
+        self.clock = Clock(tab.session)
+        self.read_by = order.deadline - min(_READING_SECONDS, (order.deadline - time.monotonic()) / 4)
+        self._pictures = order.screenshot
+        self._selectors = {
+            name: css for name, css in (("waitFor", order.wait_for), ("selector", order.selector)) if css
+        }
+        self._searches_left = _MAX_SEARCHED_DOCUMENTS
+
+    def is_showing(self, load: Load) -> bool:
+        navigation = self.navigation
+        return navigation.shown is load and not (navigation.coming or navigation.failure or navigation.bodiless)
+
+    async def pause(self, seconds: float = LONGEST_PAUSE_SECONDS) -> None:
+        """Let real time pass, until the network or the navigation has news."""
+        with suppress(TimeoutError):
+            async with asyncio.timeout(seconds):
+                await self._changed.wait()
+        self._changed.clear()
+
+    async def pause_for_jobs(self, seconds: float) -> None:
+        """Let real time pass, and keep handing the page its results, since one job often starts the next."""
+        end = time.monotonic() + seconds
+        with suppress(TimeoutError):
+            async with asyncio.timeout(seconds + _READING_SECONDS):
+                while time.monotonic() < end:
+                    await asyncio.sleep(_JOB_SECONDS)
+                    await self.clock.advance(INSTANT_SECONDS)
+
+    async def next_document(self) -> Load:
+        """The document that is shown, once it has been parsed or has taken a while, and no other is on its way."""
+        navigation = self.navigation
+        while True:
+            if navigation.failure:
+                raise navigation.failure
+            if navigation.bodiless:
+                return navigation.bodiless
+            if navigation.download and not navigation.shown:
+                raise NotAPage(navigation.download)
+            load = None if navigation.coming else navigation.shown
+            if load and (load.parsed_at or time.monotonic() - load.shown_at > _UNPARSED_SECONDS):
+                return load
+            if self.clock.is_virtual:
+                # A stopped page takes in no new document.
+                await self.clock.advance(SHORTEST_STEP_SECONDS, lambda: True)
+            await self.pause(SHORTEST_STEP_SECONDS)
+            if not self.tab.chromium.is_running:
+                raise Error("The browser is gone")
+
+    async def step(self, seconds: float, awaits: Callable[[Request, float], bool] | None) -> Look:
+        """Run the page for `seconds`, then look. Its clock stands still for the requests that `awaits` names."""
+
+        def may_stand_still() -> bool:
+            if awaits is None:
+                return False
+            requests, now = self.traffic.open.values(), time.monotonic()
+            return not requests or any(not request.is_channel and awaits(request, now) for request in requests)
+
+        self._changed.clear()
+        try:
+            async with asyncio.timeout(min(_HUNG_SECONDS, max(self.read_by - time.monotonic(), _READING_SECONDS))):
+                await self.clock.advance(seconds, may_stand_still)
+                while self.traffic.documents and self._searches_left:
+                    self._searches_left -= 1
+                    await self.document.open_declared_roots(self.traffic.documents.pop())
+                return await self._look()
+        except TimeoutError:
+            if self.navigation.coming:
+                raise ScriptFailed from None
+        await self.tab.session.send("Emulation.setScriptExecutionDisabled", {"value": True})
+        await self.tab.session.send("Runtime.terminateExecution")
+        look = await self._look()
+        if not look.size:
+            raise faults.out_of_time("The page's scripts hung before it showed anything")
+        return replace(look, hung=True)
+
+    async def _look(self) -> Look:
+        now = time.monotonic()
+        # Scrolling while rows are on their way could use up the one event that would load the next.
+        scroll = not any(
+            request.is_data and now - request.active_at < 1 and not request.is_background
+            for request in self.traffic.open.values()
+        )
+        look = await self.document.look(
+            list(self._selectors.values()), scroll=scroll, pictures=self._pictures, answered=self.traffic.take_news()
+        )
+        for (name, css), matches in zip(self._selectors.items(), look.matches, strict=True):
+            if matches is None:
+                message = f"{name}: {css!r} is not valid CSS. It takes one like `main .price`."
+                raise ToolError("invalid_argument", message)
+        return look
