@@ -79,6 +79,8 @@ class Document:
     """The absolute address of the document that the page does little more than frame."""
     render_reason: str | None = None
     """Why a browser would get more from this page, if it would."""
+    unread: list[Link] = field(default_factory=list)
+    """Scripts whose digests, added to the source's `linked`, may change `render_reason`."""
     failure: ToolError | None = None
     """Why this page, as it stands, is no answer. Rendering may still cure it, if `render_reason` is set."""
 

@@ -1,89 +1,10 @@
-# A page reads best on one line.
-# ruff: noqa: E501
 import pytest
 
-from tests.content.html_pages import BUNDLE, FOOTER, MENU, URL, article, page, prose, read, site
-
-INTRO = f"<h1>Tide tables</h1>{prose(2)}"
-TEASERS = f"<div class=more-stories>{prose(30)}</div>"
-ANALYTICS = "<script async src='https://www.googletagmanager.com/gtag/js'></script><script>dataLayer.push(1)</script>"
-ROWS = "<ul id=list>" + "".join(f"<li>Item number {n} of the catalogue</li>" for n in range(10)) + "</ul>"
+from tests.content.html_pages import BUNDLE, URL, article, page, prose, read, site
+from tests.content.page_kinds import COMPLETE, NEED_A_BROWSER
 
 
-def script(code):
-    return f"<script>{code}</script>"
-
-
-@pytest.mark.parametrize(
-    "html",
-    [
-        page(f"<div id=root></div>{BUNDLE}"),
-        page(f"<app-root></app-root>{BUNDLE}"),
-        page("<div id=x7></div><script type=module>import('/a.js')</script>"),
-        page(f"{MENU}{INTRO}<div id=swagger-ui></div>{FOOTER}{BUNDLE}"),
-        page(f"{MENU}<main></main>{TEASERS}{FOOTER}{BUNDLE}"),
-        page(f"{MENU}<main><h1>Tides</h1><div class=body></div></main>{TEASERS}{BUNDLE}"),
-        page(f"{MENU}<div><h1>Tides</h1><div>Loading…</div></div>{TEASERS}{BUNDLE}"),
-        page(f"{MENU}<div id=content></div>{TEASERS}{BUNDLE}"),
-        page(f"{MENU}<article id=story></article>{TEASERS}{BUNDLE}"),
-        site(f"{INTRO}<table><thead><tr><th>Port<th>Time<tbody></tbody></table>{BUNDLE}"),
-        site(f"{INTRO}{prose(40)}<table><tr><th>Port<th>Time<tr><td colspan=2>加载中...</table>{BUNDLE}"),
-        site(f"{INTRO}<div class='card skeleton'></div>{BUNDLE}"),
-        site(f"{INTRO}<section aria-busy=true></section>{BUNDLE}"),
-        site(f"{INTRO}<p>正在加载数据…</p>{BUNDLE}"),
-        site(f"{INTRO}{prose(20)}<div id=rest>Loading the full report…</div>{BUNDLE}"),
-        site(f"{INTRO}<p>High tide: {{{{ tide.time }}}}</p>{BUNDLE}"),
-        site(f"{INTRO}<div id=tides></div>{BUNDLE}"),
-        site(f"{INTRO}{prose(6)}<h2>Today</h2><div id=tides></div>{BUNDLE}"),
-        site(f"{INTRO}{prose(6)}<tide-table></tide-table>" + script("customElements.define('tide-table', T)")),
-        site(f"{INTRO}{prose(14)}<section id=results></section>{BUNDLE}"),
-        site(f"{INTRO}<tide-table></tide-table>{BUNDLE}"),
-        site(f"{INTRO}{prose(80)}<div hx-get=/rows hx-trigger=load></div>{BUNDLE}"),
-        site(f"{INTRO}{prose(20)}<div hx-get=/rows hx-trigger=load></div>{BUNDLE}"),
-        site(
-            f"{INTRO}{prose(20)}<div id=t></div>"
-            + script("fetch('/t').then(r => r.text()).then(t => document.getElementById('t').innerHTML = t)")
-        ),
-        site(
-            f"{INTRO}{prose(20)}<div id=t></div>"
-            + script("const box = document.querySelector('#t'); new WebSocket(u).onmessage = e => box.append(e.data)")
-        ),
-        site(
-            f"{INTRO}{prose(20)}<div id=t></div>"
-            + script("fetch('/t').then(r => r.text()).then(x => { t.innerHTML = x })")
-        ),
-        site(
-            f"{INTRO}{prose(20)}<div id=t></div>"
-            + script("const $ = id => document.getElementById(id); fetch('/t').then(x => show($('t'), x))")
-        ),
-        site(
-            f"{INTRO}{prose(6)}<p>Price: <span id=price>--</span></p>"
-            + script("fetch('/p').then(r => r.text()).then(p => $('#price').text(p))")
-        ),
-        site(
-            f"{INTRO}{prose(6)}<div id=t></div>"
-            + script("setTimeout(() => { document.getElementById('t').textContent = 'x' }, 900)")
-        ),
-        site(f"{INTRO}{prose(6)}" + script("document.write('<p>' + tide + '</p>')")),
-        site(
-            f"{INTRO}{prose(6)}{ROWS}<div id=end></div>"
-            + script(
-                "const list = document.getElementById('list'); new IntersectionObserver(() => list.append(row())).observe(end)"
-            )
-        ),
-        site(f"{INTRO}{prose(6)}{ROWS}<div class=sentinel></div>{BUNDLE}"),
-        page("<p>Taking you to the new site.</p>" + script("window.location.href = '/new'")),
-        site(f"<p>This page has moved.</p>{prose(5)}" + script("location.replace('/new')")),
-        page(script("document.cookie = 'ok=1'; location.reload()")),
-        page("<form action=/in method=post><input type=hidden name=t></form>").replace(
-            "<body>", "<body onload='document.forms[0].submit()'>"
-        ),
-        page("<iframe src='https://other.example/article'></iframe>"),
-        page("<iframe src='/embed/report'></iframe>"),
-        "<frameset><frame src=menu.html><frame src=text.html></frameset>",
-        page(f"{MENU}<main><h1>Report</h1><iframe src=/report></iframe></main>{TEASERS}"),
-    ],
-)
+@pytest.mark.parametrize("html", NEED_A_BROWSER)
 def test_a_page_that_scripts_or_frames_will_fill_is_sent_to_the_browser(html):
     assert read(html).render_reason
     assert read(html, rendered=True).render_reason is None
@@ -94,33 +15,7 @@ def test_a_hash_route_needs_the_browser(fragment):
     assert read(article(BUNDLE), url=URL + fragment).render_reason
 
 
-@pytest.mark.parametrize(
-    "html",
-    [
-        article(),
-        article(BUNDLE + ANALYTICS),
-        page(f"<div id=root>{prose()}</div>{BUNDLE}"),
-        page("<h1>Opening hours</h1><p>Daily, 9 to 5.</p>"),
-        page(f"<h1>Opening hours</h1><p>Daily, 9 to 5.</p>{ANALYTICS}{BUNDLE}"),
-        page("<h1>Hours</h1><p>Daily.</p><script type=application/ld+json>{}</script><div id=x></div>"),
-        page(
-            "<h1>Hours</h1><p>Daily.</p><footer><span id=y></span></footer>"
-            + script("y.textContent = new Date().getFullYear()")
-        ),
-        article(f"<div id=comments>Loading comments…</div><div class=ad-slot id=ad1></div>{BUNDLE}"),
-        article("<iframe src='https://www.youtube.com/embed/x'></iframe>"),
-        article(f"<p>Write <code>{{{{ name }}}}</code> in the template.</p>{BUNDLE}"),
-        article(f"<h2>Loading data</h2><p>Call the loader.</p>{BUNDLE}"),
-        article(
-            f"<div class=spinner style='display:none'></div><noscript>Please enable JavaScript.</noscript>{BUNDLE}"
-        ),
-        article(script("window.visitor_location = 'EU'")),
-        article(f"<div class=spinner>Loading…</div>{BUNDLE}", head="<link rel=stylesheet href=/site.css>"),
-        page(f"<h1>Rope</h1>{prose(20)}{'<article><a href=/p>Tar</a><div></div></article>' * 3}{BUNDLE}"),
-        site(f"{INTRO}<x-island>{prose(2)}</x-island>" + script("customElements.define('x-island', Island)")),
-        article("<button id=b>Top</button>" + script("b.addEventListener('click', () => location.href = '/top')")),
-    ],
-)
+@pytest.mark.parametrize("html", COMPLETE)
 def test_a_complete_page_is_not(html):
     assert read(html, url=URL + "#section").render_reason is None
 
@@ -151,3 +46,26 @@ def test_a_refusal_is_tried_in_the_browser_and_a_missing_page_is_not():
 )
 def test_a_refresh_is_a_redirect_where_it_stands_in_for_the_page(meta, body, target):
     assert read(page(body, head=meta)).redirect == target
+
+
+def filled(name):
+    code = f"fetch('/rows').then(r => r.text()).then(t => document.getElementById('{name}').innerHTML = t)"
+    return f"<div id={name}></div><script>{code}</script>"
+
+
+@pytest.mark.parametrize(
+    "name", ["lunch-menu", "players", "videos", "sponsors", "search-results", "nav-charts", "cart"]
+)
+def test_a_place_in_the_text_that_a_script_fills_is_content_whatever_its_name(name):
+    assert read(site(f"<h1>Club</h1>{prose(8)}{filled(name)}")).render_reason
+    assert read(page(f"<h1>Club</h1>{prose(3)}{filled(name)}")).render_reason
+
+
+def test_a_header_and_footer_that_scripts_fill_are_not():
+    assert read(page(f"{filled('header')}<h1>Club</h1>{prose(3)}{filled('footer')}")).render_reason is None
+
+
+def test_a_selected_part_is_rendered_for_any_gap_in_it_and_for_none_outside_it():
+    html = site(f"<div class=squad>{prose(40)}{filled('rows')}</div><div class=history>{prose(1)}</div>")
+    assert read(html, selector=".squad").render_reason
+    assert read(html, selector=".history").render_reason is None

@@ -162,6 +162,23 @@ def test_an_article_about_walls_and_a_short_page_are_answers(html):
     assert document.content
 
 
+@pytest.mark.parametrize(
+    "dialog",
+    [
+        "<dialog open><h1>Before you continue</h1>"
+        + "<p>We use cookies and data to deliver our services.</p>" * 30
+        + "</dialog>",
+        "<div id=gdpr-box><h2>我们重视您的隐私</h2><p>请同意我们的 Cookie 政策后继续访问。</p></div>",
+        COOKIE_BANNER,
+    ],
+)
+def test_a_consent_dialog_is_a_wall_only_with_nothing_under_it(dialog):
+    shell = page(f"{dialog}<div id=app></div>{BUNDLE}")
+    assert read(shell).render_reason and read(shell).failure.code == "no_content"
+    assert read(shell, rendered=True).failure.code == "blocked"
+    assert read(page(f"{dialog}<div id=app><p>The pool is closed today.</p></div>"), rendered=True).failure is None
+
+
 def test_a_teaser_says_that_the_rest_is_withheld():
     document = read(site(f"<h1>Report</h1>{prose(3)}<p>Subscribe to continue reading.</p>"))
     assert document.failure is None

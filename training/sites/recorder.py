@@ -13,6 +13,7 @@ from playwright.async_api import Browser, Error, Page, async_playwright
 from tqdm import tqdm
 
 from app.browser.locate import find_browser
+from app.content.script_digest import digest_file
 from training.sites import libraries
 from training.sites.records import Record, Run, record_file, save_record
 from training.sites.server import confinement, page_url, serve
@@ -66,8 +67,12 @@ async def _record(browser: Browser, http: aiohttp.ClientSession, site: Site, ori
 
     url = page_url(origin, path)
     html = await get(url) or b""
-    own = (address for address in _linked_urls(html, url) if address.startswith(f"{origin}/"))
-    linked = {lasting(address): body for address in own if (body := await get(address)) is not None}
+    addresses, linked = _linked_urls(html, url), {}
+    for address in addresses:
+        if address.startswith(f"{origin}/") and lasting(address) not in linked and (body := await get(address)):
+            linked[lasting(address)] = body
+            if b"import" in body and ".css" not in address:
+                addresses += [link.url for link in digest_file(body, "", address).links]
     final_url, markup, runs = url, "", []
     async with await browser.new_context() as context:
         with suppress(Error, TimeoutError):

@@ -17,7 +17,7 @@ from app.content.document import Source
 from training.corpus import FOLDS
 
 SHORTEST_RUN = 12
-ENOUGH_TEXT = 200
+A_LITTLE_TEXT, ENOUGH_TEXT = 50, 200
 _NOT_A_LETTER = re.compile(r"[\W_]+")
 _CJK = re.compile(r"[\u3040-\u9fff]")
 
@@ -57,7 +57,7 @@ class Record:
     html: bytes
     """As it was served."""
     linked: dict[str, bytes]
-    """The site's own style sheets and scripts that the HTML names, by absolute URL."""
+    """The site's own sheets and scripts that the HTML names, and the modules that those import, by absolute URL."""
     rendered: str
     """The live page without script code. `data-wt-hidden` marks the outermost elements that are not drawn."""
     runs: list[Run]
@@ -95,13 +95,18 @@ class Record:
         return total(self.content_runs) >= ENOUGH_TEXT
 
     @property
+    def enough_to_add(self) -> float:
+        """How much scripts must add for the page to need them."""
+        return max(ENOUGH_TEXT, total(self.content_runs) / 5)
+
+    @property
     def needs_scripts(self) -> bool:
-        return total(self.added_runs) >= max(ENOUGH_TEXT, total(self.content_runs) / 5)
+        return total(self.added_runs) >= self.enough_to_add
 
     @property
     def complete(self) -> bool:
         """Scripts add next to nothing. A page to which they add a little is neither this nor `needs_scripts`."""
-        return self.has_content and total(self.added_runs) < ENOUGH_TEXT / 4
+        return self.has_content and total(self.added_runs) < A_LITTLE_TEXT
 
     def _long_runs(self, *, is_furniture: bool) -> frozenset[str]:
         texts = (letters(run.text) for run in self.runs if run.is_furniture == is_furniture)

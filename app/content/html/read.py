@@ -10,10 +10,10 @@ from app.content.html.emptiness import why_empty
 from app.content.html.formats import write
 from app.content.html.framed import framed_file
 from app.content.html.main_part import choose_main_part
-from app.content.html.metadata import declared_metadata, with_byline
+from app.content.html.metadata import Metadata, declared_metadata, with_byline
 from app.content.html.pager import next_page
 from app.content.html.parse import parse
-from app.content.html.render_signs import render_reason
+from app.content.html.render_decision import decide
 from app.content.html.scripts import Scripts
 from app.content.html.selection import find_matches, gather, gather_unseen
 from app.content.html.sheets import Sheets, sheet_links
@@ -40,18 +40,13 @@ def links_of(tree: turbohtml.Document, source: Source) -> list[Link]:
 def read_tree(tree: turbohtml.Document, source: Source) -> Document:
     base_url = tree.base_url(source.url)
     refresh = tree.meta_refresh(base_url)
-    scripts = Scripts.of(tree)
-    metadata = declared_metadata(tree)
     matches = find_matches(tree, source.selector) if source.selector else None
     following = next_page(tree, base_url, source.url)
-    whole = matches is not None or source.format == "links"
-    framed = None if whole or source.format == "html" else framed_file(tree, base_url, source.url)
+    framed = None if source.selector or source.format in ("links", "html") else framed_file(tree, base_url, source.url)
 
-    clean(tree, rendered=source.rendered, whole=whole, sheets=Sheets(base_url, source.linked))
-    metadata = with_byline(metadata, tree)
+    survey, metadata = clean_and_survey(tree, source)
+    page = survey.page
     document = Document("", "text/html", metadata.title, metadata.published, metadata.author, next_page=following)
-    page = tree.select_one("body, frameset") or Element("body")
-    survey = Survey(page, scripts)
     document.redirect = _redirect(refresh, survey, source)
     if framed and survey.prose_size - framed.viewer_size < _CAPTION_SIZE:
         document.framed = framed.url
@@ -65,7 +60,7 @@ def read_tree(tree: turbohtml.Document, source: Source) -> Document:
     root = page
     if matches is not None:
         root = gather(matches, page)
-        survey = Survey(root, scripts, is_part=True)
+        survey = Survey(root, survey.scripts, is_part=True)
         if not root.text.strip() and (unseen := gather_unseen(matches, page)).text:
             root, survey = unseen, Survey(unseen, Scripts([]), is_part=True)
             document.note = "The selector matches only what readers of the page do not see."
@@ -87,17 +82,28 @@ def read_tree(tree: turbohtml.Document, source: Source) -> Document:
     return document
 
 
+def clean_and_survey(tree: turbohtml.Document, source: Source) -> tuple[Survey, Metadata]:
+    base_url = tree.base_url(source.url)
+    scripts, metadata = Scripts.of(tree, source, base_url), declared_metadata(tree)
+    whole = bool(source.selector) or source.format == "links"
+    clean(tree, rendered=source.rendered, whole=whole, sheets=Sheets(base_url, source.linked))
+    page = tree.select_one("body, frameset") or Element("body")
+    return Survey(page, scripts, is_rendered=source.rendered), with_byline(metadata, tree)
+
+
 def _judge(document: Document, survey: Survey, source: Source, *, matched: bool) -> None:
     """Say whether a page that is no wall is an answer, and whether a browser would get more from it."""
-    document.render_reason = (
-        None if source.rendered else render_reason(survey, source.url, is_dated=bool(document.published))
-    )
+    lack = why_empty(survey)
+    if not source.rendered:
+        decision = decide(survey, source.url, is_dated=bool(document.published))
+        document.render_reason = decision.reason
+        document.unread = decision.unread if matched and not lack else []
     if not matched:
         advice = "Leave it out to read the main content, or use format=html to see the markup."
         document.failure = ToolError("selector_not_found", f"Nothing matches `{source.selector}`. {advice}")
         if survey.scripts:
             document.render_reason = "a script may add what the selector names"
-    elif lack := why_empty(survey):
+    elif lack:
         if source.format != "links":
             document.failure = _no_content(lack, source)
         if survey.scripts:

@@ -1,38 +1,52 @@
-"""A page's scripts, and what the inline ones look set to do."""
+"""A page's scripts, and which of their routines run when it loads."""
 
 import re
-from dataclasses import dataclass
+from collections.abc import Mapping
+from dataclasses import dataclass, field
 from functools import cached_property
+from itertools import accumulate
 
 from turbohtml import Document, Element
 
-_FETCH = re.compile(r"fetch\s*\(|XMLHttpRequest|WebSocket|EventSource|axios|\$\.(?:ajax|get|post|getJSON)\(|\)\.load\(")
-_WRITE = re.compile(
-    r"\.(?:(?:innerHTML|outerHTML|textContent|innerText)\s*\+?=(?!=)|(?:insertAdjacent\w+|append|appendChild|prepend"
-    r"|replaceChildren|replaceWith|before|after|html|text|load|attachShadow|insertRow|render)\()"
-)
+from app.content.document import Link, Source, resolve
+from app.content.script_digest import LEAVES, Routine, digest_script, link_to, load_digest, running
+
 _SHOW = re.compile(
     r"""\.(?:show\(|fadeIn\(|slideDown\(|hidden\s*=\s*(?:false|!1)|removeAttribute\(|classList\.(?:remove|toggle)\("""
     r"""|style\.(?:display|visibility|opacity)\s*=\s*+(?!=|["']none|["']hidden|["']?0))"""
 )
-_MOUNT = re.compile(r"document\.write|createApp\(|createRoot\(|new Vue\(")
 _PICK = re.compile(
     r"""(?:getElementById\(\s*["'`](?P<id>[\w-]+)"""
     r"""|(?:querySelector|\$|jQuery)\(\s*["'`](?P<css>[\w#. >-]{1,80}))["'`]\s*\)"""
 )
-_LEAVES = re.compile(
-    r"location(?<![\w$]location)(?:\.href)?\s*=(?!=)|location\.(?:replace|assign|reload)\(|\.submit\(\)"
-)
-_ON_SCROLL = ("IntersectionObserver", "onscroll", "'scroll'", '"scroll"', ".scroll(")
-_WAITS = re.compile(r"setTimeout|setInterval|await |\.then\(")
-_ON_USER_ACTION = re.compile(r"""["'](?:click|submit|input|change|keyup)["']|\.(?:click|submit)\(|onclick""")
-# Longer ones are libraries and data that were pasted into the page.
-_OWN_SCRIPT = 6000
 _RUNS = re.compile(r"|module|(?:text|application)/(?:x-)?(?:java|ecma)script|text/babel|\w+-text/javascript", re.I)
 _TRACKER = re.compile(
     r"analytics|googletagmanager|gtag|dataLayer|adsbygoogle|doubleclick|hm\.baidu|_hmt|cnzz|matomo|piwik|_paq|plausible"
     r"|hotjar|fbevents|cloudflareinsights|clarity\.ms"
 )
+# Libraries write only where a site's own script tells them to.
+_LIBRARY = re.compile(
+    r"jquery|bootstrap|popper|modernizr|polyfill|lodash|underscore|moment|axios|swiper|slick|carousel|fancybox|lightbox"
+    r"|gsap|anime|aos\b|wow\b|lazy|prism|highlight|mathjax|katex|fontawesome|tailwind|search|vendor|/wp-includes/",
+    re.I,
+)
+# What a bundler wrote looks elements up through its framework, and holds the text of every page of the site.
+_BUNDLE = re.compile(r"[.-](?=[\w-]{0,19}\d)\w[\w-]{7,19}(?:\.chunk)?\.m?js$|/_n[eu]xt/|/_astro/|/chunks?/")
+_CONDITION = re.compile(r"\bif\b|function|=>|&&|\?\s|reload")
+_MOST_LINKED = 10
+_MOST_INLINE = 100
+
+
+@dataclass(frozen=True, slots=True)
+class Code:
+    """What has been read of a page's scripts."""
+
+    routines: list[Routine]
+    """Those that run on loading."""
+    unread: list[Link]
+    """Scripts that would be read if they were at hand."""
+    is_partial: bool
+    """Some linked script that is no library was not read."""
 
 
 @dataclass(frozen=True)
@@ -41,12 +55,16 @@ class Scripts:
 
     elements: list[Element]
     on_load: str = ""
+    page_url: str = ""
+    base_url: str = ""
+    digests: Mapping[str, bytes] = field(default_factory=dict)
+    """Those of the page's linked files that are at hand."""
 
     @classmethod
-    def of(cls, document: Document) -> "Scripts":
+    def of(cls, document: Document, source: Source, base_url: str) -> "Scripts":
         body = document.select_one("body")
         scripts = [script for script in document.select("script") if _RUNS.fullmatch(script.attr("type") or "")]
-        return cls(scripts, (body.attr("onload") if body else None) or "")
+        return cls(scripts, (body.attr("onload") if body else None) or "", source.url, base_url, source.linked)
 
     def __bool__(self) -> bool:
         return bool(self.addresses or self.code)
@@ -64,22 +82,39 @@ class Scripts:
     def code(self) -> str:
         return "\n".join(self.inline)
 
+    def only_leave(self) -> bool:
+        """Whether one of them goes to another page whatever happens."""
+        return any(len(code) < 300 and LEAVES.search(code) and not _CONDITION.search(code) for code in self.inline)
+
+    def read(self, budget: int, digests: Mapping[str, bytes]) -> Code:
+        """Reads the inline scripts, shortest first, up to `budget` characters, and the linked ones in `digests`."""
+        codes = sorted(self.inline, key=len)[:_MOST_INLINE]
+        spent = accumulate(map(len, codes))
+        found = [digest_script(code, self.base_url) for code in codes if next(spent) <= budget]
+        urls = [*self._readable_urls, *(url for digest in found for url in digest.imports)]
+        seen: dict[str, None] = {}
+        for url in urls:
+            if url not in seen and url in digests:
+                found.append(load_digest(digests[url]))
+                urls += found[-1].imports
+            seen[url] = None
+        unread = [link_to(url) for url in seen if url not in digests]
+        return Code(running(found), unread, bool(unread) or len(self._own_urls) > len(self._readable_urls))
+
     @cached_property
-    def own(self) -> list[str]:
-        return [code for code in self.inline[:100] if len(code) < _OWN_SCRIPT]
+    def _own_urls(self) -> list[str]:
+        return [resolve(self.base_url, address) for address in self.addresses if not _LIBRARY.search(address)]
 
-
-def written_to(code: str) -> list[str]:
-    return _picked_for(_WRITE, code)
+    @cached_property
+    def _readable_urls(self) -> list[str]:
+        """A site's own scripts follow those that they use, so the last ones are taken."""
+        plain = (url for url in self._own_urls if not _BUNDLE.search(url.partition("?")[0]))
+        return [url for url in plain if link_to(url).is_on_site(self.page_url)][-_MOST_LINKED:]
 
 
 def shown_by(code: str) -> list[str]:
-    return _picked_for(_SHOW, code)
-
-
-def _picked_for(action: re.Pattern[str], code: str) -> list[str]:
-    """Selectors for the elements that this script picks out and then acts on, at once or through a variable."""
-    actions = list(action.finditer(code))
+    """Selectors for the elements that this script picks out and then shows, at once or through a variable."""
+    actions = list(_SHOW.finditer(code))
     if not actions:
         return []
     places = {found.start() for found in actions}
@@ -98,42 +133,3 @@ def _last_word(code: str, end: int) -> str:
 def _assigned_to(code: str, start: int) -> str | None:
     before = code[max(0, start - 60) : start].removesuffix("document.").rstrip()
     return _last_word(target := before[:-1].rstrip(), len(target)) if before.endswith("=") else None
-
-
-def defined_elements(code: str) -> list[str]:
-    return re.findall(r"""customElements\.define\(\s*["']([\w-]+)""", code)
-
-
-def writes_in_place(code: str) -> bool:
-    """Whether it puts text where it stands, as opposed to another script, an advertisement or today's date."""
-    return "document.write" in code and not re.search(r"scr|iframe|<img|<link|Date|mailto", code, re.I)
-
-
-def only_leaves(code: str) -> bool:
-    """Whether it goes to another page whatever happens."""
-    return len(code) < 300 and leaves(code) and not re.search(r"\bif\b|function|=>|&&|\?\s|reload", code)
-
-
-def fetches(code: str) -> bool:
-    return bool(_FETCH.search(code))
-
-
-def gets_data_late(code: str) -> bool:
-    return fetches(code) or bool(_WAITS.search(code))
-
-
-def writes(code: str) -> bool:
-    # The year in a copyright line is no content.
-    return bool(_WRITE.search(code) or _MOUNT.search(code)) and "getFullYear" not in code
-
-
-def leaves(code: str) -> bool:
-    return bool(_LEAVES.search(code))
-
-
-def watches_scrolling(code: str) -> bool:
-    return any(word in code for word in _ON_SCROLL)
-
-
-def waits_for_user(code: str) -> bool:
-    return bool(_ON_USER_ACTION.search(code))

@@ -5,7 +5,7 @@ A wall says little, and most of that is its demand. An article about walls says 
 
 import re
 
-from app.content.html.survey import Survey
+from app.content.html.survey import COOKIE_TALK, Survey
 from app.content.html.text import one_line, size
 from app.content.html.wall_phrases import CHALLENGE, CONSENT, COOKIE_GATE, LOGIN, RATE_LIMIT, REST_WITHHELD, WALLS, Wall
 
@@ -22,7 +22,6 @@ _PASSWORD = "input[type=password]"
 _QUOTED = re.compile(r"\"[^\"\n]{3,200}\"|[“「‘][^”」’\n]{2,200}[”」’]|(?<!\w)'[^'\n]{3,200}'(?!\w)")
 _TITLE_PARTS = re.compile(r"\s[-–—·•:/]\s|[|_｜]|(?<=[^\x00-\x7f])-")
 _SENTENCE_END = re.compile(r"\n|(?<=[.!?]) |[。！？]")
-_COOKIE_TALK = re.compile(r"cookie|consent|personal data|同意")
 
 # Amounts of text.
 _WORD, _PHRASE, _SENTENCES, _PARAGRAPHS, _SHORT_PAGE, _LONGEST_WALL = 10, 40, 175, 700, 1200, 3500
@@ -53,7 +52,7 @@ def _earns_title(wall: Wall, survey: Survey, text: str, status: int) -> bool:
         asks = demands > 0 or survey.core.select_one(_PASSWORD) is not None
         return is_short and (asks or survey.size_beyond([]) < _PHRASE)
     if wall is CONSENT:
-        return demands > 0 or (is_short and bool(_COOKIE_TALK.search(text)))
+        return demands > 0 or (is_short and bool(COOKIE_TALK.search(text)))
     return survey.core_size < _SENTENCES or (demands > 0 and is_short) or demands > 1 or status >= 400
 
 
@@ -64,7 +63,7 @@ def _is_demanded(wall: Wall, survey: Survey, text: str, status: int) -> bool:
         return False
     if wall in (CONSENT, COOKIE_GATE):
         # The same words stand in the banner of a page that is there to be read.
-        banner = [line for line in survey.lines if _COOKIE_TALK.search(low := line.lower()) or wall.demand.search(low)]
+        banner = [line for line in survey.lines if COOKIE_TALK.search(low := line.lower()) or wall.demand.search(low)]
         return survey.size_beyond(banner) < _WORD and survey.core_size - survey.prose_size < _SENTENCES
     if status >= 400:
         return status not in (404, 410)

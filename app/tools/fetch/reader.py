@@ -5,6 +5,7 @@ from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from functools import partial
 from pathlib import Path
+from typing import cast
 
 import httpx
 
@@ -236,11 +237,19 @@ class Reader:
     async def _convert_with_links(self, body: bytes, response: Response) -> Document:
         run = self._services.workers.run
         source = self._source(body, str(response.url), response.content_type, response.status, False)
-        first: Document | list[Link] = await run("app.content.convert:convert_or_list_links", source)
-        if isinstance(first, Document):
-            return first
-        linked = await read_linked(self._services, first, response.url, response.next_policy, self._deadline)
-        document: Document = await run("app.content.convert:convert", replace(source, linked=linked))
+        read = partial(read_linked, self._services, page=response.url, policy=response.next_policy)
+        document: Document | list[Link] = await run("app.content.convert:convert_or_list_links", source)
+        if isinstance(document, list):
+            source = replace(source, linked=await read(document, deadline=self._deadline))
+            document = cast(Document, await run("app.content.convert:convert", source))
+        if (
+            document.unread
+            and not document.redirect
+            and (scripts := await read(document.unread, deadline=self._deadline))
+        ):
+            document = cast(
+                Document, await run("app.content.convert:convert", replace(source, linked={**source.linked, **scripts}))
+            )
         return document
 
     def _source(self, body: bytes, url: str, content_type: str, status: int, rendered: bool) -> Source:
