@@ -26,8 +26,8 @@ _BOOSTING = {
     "verbose": -1,
 }
 _KIND_BOOSTING = _BOOSTING | {"num_iterations": 100, "num_leaves": 8, "min_data_in_leaf": 20, "lambda_l2": 5}
-# Threads are few, and one that is taken for a story loses its replies.
-_KIND_WEIGHTS = {"story": 1, "thread": 3}
+# Threads are few, and one that is taken for a story loses its replies. Brief stories are few too.
+_KIND_WEIGHTS = {"story": 2, "thread": 3}
 
 
 def fit_model(examples: list[Example]) -> Model:

@@ -185,7 +185,7 @@ def test_a_table_that_lays_out_the_page_is_not_data():
     content = read(
         page(f"<table><tr><td colspan=2><ul>{LINKS}</ul><tr><td><a href=/>NOISE</a><td>{text}</table>")
     ).content
-    assert content.startswith("On day 0") and "NOISE" not in content
+    assert "\n\nOn day 0" in f"\n\n{content}" and "|" not in content and "Ferries" not in content
 
 
 def test_a_page_that_is_a_table_of_contents():

@@ -11,6 +11,7 @@ from urllib.parse import SplitResult, parse_qsl, urlsplit
 from turbohtml import Document, Element
 
 from app.content.document import resolve
+from app.content.html.addresses import absolute
 from app.content.html.text import one_line
 
 _ARROWS = " >›»→⟩〉❯▶►＞.…[]【】"
@@ -40,7 +41,7 @@ def next_page(document: Document, base_url: str, url: str) -> str | None:
     following = _number_of(here) + 1
     best, address = 0, None
     for (link, label), _ in zip(_candidates(document, following), range(_MOST_CANDIDATES), strict=False):
-        target = resolve(base_url, link.attr("href") or "")
+        target = absolute(resolve(base_url, link.attr("href") or ""), base_url) or url
         there = urlsplit(target)
         is_elsewhere = there.hostname == here.hostname and (there.path, there.query) != (here.path, here.query)
         if is_elsewhere and not link.closest(_DISABLED) and (weight := _weigh(link, label, here, there)) > best:
@@ -107,6 +108,6 @@ def _stands_among_numbers(link: Element) -> bool:
     for box in list(link.ancestors)[:3]:
         if isinstance(box, Element) and not box.closest("table:has(caption)") and len(box.text) < 5 * _LONGEST_LABEL:
             labels = [other.text.strip() for other in box.select("a[href]")[:30]]
-            if any(label.isdecimal() for label in labels) and max(map(len, labels)) < 20:
+            if any(label.isdecimal() and len(label) < 4 for label in labels) and max(map(len, labels)) < 20:
                 return True
     return False

@@ -10,51 +10,93 @@ from app.content.main_content.tree import PRE, Mask, running_totals, tag_set
 _NEAR = 6
 """How many blocks away from the text its attachments and notes may be, and a thread's state from its headline."""
 _NEARLY_ALL = 0.85
-_FURNITURE = "menu breadcrumb footer contents dialog share related signup comment paging actions"
 _LONGEST_LABEL = 40
+_PARAGRAPH = 150
+_LARGEST_POST = 60
 _TABLE, _HEADER_CELL = tag_set("table"), tag_set("th")
 _BOX = tag_set("div section aside footer header nav form dialog button span")
 
 
 def find_essentials(layout: Layout, kept: Mask, estimate: Estimate) -> Mask:
-    essentials = _whole_text(layout, kept, estimate) | _appendages(layout, kept)
-    if not estimate.is_story:
-        essentials |= _bylines(layout, kept)
+    choice = _Choice(layout, kept)
+    essentials = choice.written_text() | choice.appendages() | choice.comments()
     if estimate.is_thread:
-        essentials |= _state(layout)
-    return essentials
+        essentials |= choice.posts() | choice.state()
+    elif not estimate.is_story:
+        essentials |= choice.main_region()
+    return essentials if estimate.is_story else essentials | _bylines(layout, kept | essentials)
 
 
-def _whole_text(layout: Layout, kept: Mask, estimate: Estimate) -> Mask:
-    """Within the element that holds the text: its code, its tables, and all that an author wrote there."""
-    page = layout.page
-    tree, blocks = page.tree, page.blocks
-    held = blocks.sum_within(blocks.length * kept)
-    in_text = layout.in_innermost(held >= _NEARLY_ALL * held[0])
-    is_table = _TABLE[tree.tag] & (tree.sum_below(_HEADER_CELL[tree.tag]) > 0) & (layout.link_share < 0.5)
-    is_table &= tree.sum_below(_TABLE[tree.tag]) == 1
-    is_data = (PRE[tree.tag] | tree.inside(is_table))[blocks.owner] & ~layout.named("comment")
-    # An author's paragraphs and lists lie directly in a container that is nearly all kept.
-    is_whole = held > _NEARLY_ALL * page.text_within
-    is_written = is_whole[tree.nearest(_BOX[tree.tag] | (page.groups != 0) | is_whole)[blocks.owner]]
-    more = is_data | is_written
-    if not (estimate.is_story or estimate.is_thread):
-        is_furniture = layout.named(_FURNITURE) | layout.in_landmark("nav form dialog button")
-        more |= ~is_furniture & bool(blocks.length[in_text & kept].sum() > _NEARLY_ALL * blocks.length[in_text].sum())
-    return in_text & more
+class _Choice:
+    """The blocks that are kept so far, and what belongs with them."""
 
+    def __init__(self, layout: Layout, kept: Mask) -> None:
+        page = layout.page
+        self.layout, self.kept = layout, kept
+        self.tree, self.blocks = page.tree, page.blocks
+        self.held = self.blocks.sum_within(self.blocks.length * kept)
+        self.in_text = layout.in_innermost(self.held >= _NEARLY_ALL * self.held[0])
+        # A form or a "widget" that is full of content is no furniture.
+        self.in_furniture = self.tree.inside(layout.is_marked & (self.held < page.text_within / 3))[self.blocks.home]
+        self.is_plain = ~self.in_furniture & (layout.link_density < 0.5)
 
-def _appendages(layout: Layout, kept: Mask) -> Mask:
-    """Notes and attached files, which are marked up as asides, footers and lists of links."""
-    is_file = (layout.linked_share(Target.FILE) > 0.3) & ~layout.in_marked
-    is_appendage = is_file | (layout.named("notes") & ~layout.named("menu dialog signup related"))
-    if not is_appendage.any():
-        return is_appendage
-    # One appendage leads on to the next.
-    last_kept = np.maximum.accumulate(np.where(kept, layout.order, -1))
-    others = running_totals(~is_appendage)
-    near: Mask = is_appendage & (last_kept >= 0) & (others[layout.order] - others[last_kept + 1] <= _NEAR)
-    return near
+    def written_text(self) -> Mask:
+        """Code, tables, and the paragraphs and lists that lie directly in a container that is nearly all kept."""
+        layout, tree, page = self.layout, self.tree, self.layout.page
+        is_table = _TABLE[tree.tag] & (tree.sum_below(_HEADER_CELL[tree.tag]) > 0) & (layout.link_share < 0.5)
+        is_table &= tree.sum_below(_TABLE[tree.tag]) == 1
+        is_data = (PRE[tree.tag] | tree.inside(is_table))[self.blocks.owner] & ~layout.named("comment")
+        is_whole = self.held > _NEARLY_ALL * page.text_within
+        is_written = is_whole[tree.nearest(_BOX[tree.tag] | (page.groups != 0) | is_whole)[self.blocks.owner]]
+        written: Mask = self.in_text & (is_data | is_written)
+        return written
+
+    def main_region(self) -> Mask:
+        """All of a region that is nearly all kept, less its controls and menus. A side box there is part of it."""
+        layout, length = self.layout, self.blocks.length * self.in_text
+        is_control = layout.in_landmark("nav form dialog button")
+        is_control |= layout.named("menu breadcrumb footer contents dialog share related signup comment paging actions")
+        return self.in_text & ~is_control & bool((length * self.kept).sum() > _NEARLY_ALL * length.sum())
+
+    def appendages(self) -> Mask:
+        """Notes and attached files, which are marked up as asides, footers and lists of links."""
+        layout = self.layout
+        is_file = (layout.linked_share(Target.FILE) > 0.3) & ~self.in_furniture
+        is_appendage = is_file | (layout.named("notes") & ~layout.named("menu dialog signup related"))
+        # One appendage leads on to the next.
+        last_kept = np.maximum.accumulate(np.where(self.kept, layout.order, -1))
+        others = running_totals(~is_appendage)
+        near: Mask = is_appendage & (last_kept >= 0) & (others[layout.order] - others[last_kept + 1] <= _NEAR)
+        return near
+
+    def comments(self) -> Mask:
+        """All of them if many are kept, since a part would pass for the whole."""
+        is_comment = self.layout.named("comment") & self.is_plain
+        length = self.blocks.length * is_comment
+        return is_comment & bool((length * self.kept).sum() > length.sum() / 3)
+
+    def posts(self) -> Mask:
+        """Every sentence of a thread, and every line that stands where other posts have their text."""
+        layout, length = self.layout, self.blocks.length
+        is_sentence = length > _LONGEST_LABEL
+        is_like_text = np.bincount(layout.shape, self.kept & is_sentence)[layout.shape] > 0
+        last = (self.kept & is_sentence).nonzero()[0].max(initial=0)
+        in_thread = (layout.order > (layout.page.headline or 0)) & (layout.order <= last)
+        in_thread |= layout.named("comment post") & (layout.order > (self.kept & is_sentence).argmax())
+        is_repeat = layout.copies_of(self.kept) | layout.named("signature")
+        # Posts are named for their authors' ranks and their own tags, so a paragraph counts whatever its name.
+        is_said = (is_sentence & self.is_plain) | (length - self.blocks.link_length > _PARAGRAPH)
+        posts: Mask = is_like_text | (in_thread & is_said & ~is_repeat)
+        return posts
+
+    def state(self) -> Mask:
+        """Whether a thread is open, closed or solved, and what has happened to it."""
+        layout = self.layout
+        below_headline = layout.order - (layout.page.headline or 0)
+        is_label = layout.named("state") & (self.blocks.length < _LONGEST_LABEL) & (abs(below_headline) <= _NEAR)
+        is_event = layout.is_date & (layout.linked_share(Target.PERSON) > 0) & (below_headline > 0)
+        state: Mask = is_label | (is_event & ~self.in_furniture)
+        return state
 
 
 def _bylines(layout: Layout, kept: Mask) -> Mask:
@@ -68,19 +110,9 @@ def _bylines(layout: Layout, kept: Mask) -> Mask:
     # A post is the innermost element that holds both a byline and kept text, and has others of its kind.
     post = page.tree.nearest(blocks.sum_within(is_text) > 0)[blocks.home]
     is_repeated = layout.twins[layout.outermost] >= 2
-    in_post = (page.tree.inside(is_repeated & ~layout.holds_headline) & (layout.block_count < 60))[post]
+    in_post = (page.tree.inside(is_repeated & ~layout.holds_headline) & (layout.block_count < _LARGEST_POST))[post]
     bylines = np.zeros(len(kept), np.bool_)
     for candidates in is_name, layout.is_date:
         found = (candidates & in_post & ~layout.named("related")).nonzero()[0]
         bylines[found[np.unique(post[found], return_index=True)[1]]] = True
     return bylines
-
-
-def _state(layout: Layout) -> Mask:
-    """Whether a thread is open, closed or solved, and what has happened to it."""
-    page = layout.page
-    below_headline = layout.order - (page.headline or 0)
-    is_label = layout.named("state") & (page.blocks.length < _LONGEST_LABEL) & (abs(below_headline) <= _NEAR)
-    is_event = layout.is_date & (layout.linked_share(Target.PERSON) > 0) & (below_headline > 0) & ~layout.in_marked
-    state: Mask = is_label | is_event
-    return state

@@ -89,5 +89,7 @@ def beside_story(layout: Layout, chances: Numbers) -> Mask:
     first, last = (is_body & ~is_teaser).nonzero()[0][[0, -1]]
     in_story = layout.in_innermost((blocks.first <= first) & (blocks.stop > last))
     is_lead = is_text & (layout.order < first)
-    beside: Mask = ~in_story & ~is_lead & (is_teaser | is_link | (chances < 0.4))
+    # A listing may open with a paragraph too, but has no date above it.
+    is_dated = bool(layout.is_date[max(0, layout.page.headline - 2) : first].any())
+    beside: Mask = ~in_story & ~is_lead & (((is_teaser | is_link) & is_dated) | (chances < 0.4))
     return beside

@@ -88,6 +88,11 @@ class Layout:
         page = self.page
         return page.tree.inside(tag_set(tags)[page.landmark] & self.is_apart)[page.blocks.home]
 
+    def copies_of(self, blocks: Mask) -> Mask:
+        """The blocks that say the same as one of these."""
+        first_copy = self.page.first_copy
+        return np.bincount(first_copy, blocks)[first_copy] > 0
+
     def linked_share(self, target: Target) -> Numbers:
         """For each block, the share of its text that lies in links to such a target."""
         page, blocks = self.page, self.page.blocks

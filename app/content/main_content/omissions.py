@@ -7,7 +7,7 @@ from turbohtml import Element
 
 from app.content.document import Omission
 from app.content.main_content.layout import Layout
-from app.content.main_content.tree import Mask, Numbers
+from app.content.main_content.tree import HEADING, Mask, Numbers
 
 _SIZEABLE = 200
 """In letters. Comments are named whatever their size."""
@@ -24,11 +24,11 @@ def name_omissions(layout: Layout, kept: Mask, furniture: Mask) -> list[Omission
     """Call this before pruning. The parts are in page order; what does not fit among them is one last entry."""
     page = layout.page
     tree, blocks = page.tree, page.blocks
-    was_said = np.bincount(page.first_copy, kept)[page.first_copy] > 0
     is_frame = (layout.in_landmark("nav footer") | layout.named("footer")) & ~layout.in_main
     is_menu = layout.named("menu breadcrumb contents") & (layout.link_density > 0.5)
     is_comment = layout.named("comment") & ~layout.in_landmark("form button") & (layout.link_density < 0.5)
-    is_lost = ~(was_said | furniture | is_menu) & (page.first_copy == layout.order) & (is_comment | ~is_frame)
+    is_comment &= ~HEADING[tree.tag[blocks.owner]]
+    is_lost = ~(layout.copies_of(kept) | furniture | is_menu) & (is_comment | ~is_frame)
     said = blocks.length * (is_lost & (blocks.length >= np.where(is_comment, _SHORTEST_COMMENT, _SHORTEST_SENTENCE)))
     if not said.any():
         return []

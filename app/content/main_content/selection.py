@@ -18,7 +18,7 @@ _STORY_BETA, _OTHER_BETA = 1.2, 1.7
 _SURE = 0.5
 _LIKENESS = 0.8
 # What it costs to give an element another fate than its parent's, in letters of plain furniture.
-_MARKED, _BOX, _BOUND = 5, 20, 100
+_MARKED, _BOX, _BOUND = 0, 20, 100
 _LONGEST_CARD = 500
 _TEXT = tag_set("p h1 h2 h3 h4 h5 h6 li dl dt dd blockquote summary caption thead tbody tfoot tr td th")
 

@@ -21,7 +21,7 @@ _NAME_GROUPS = {
     "form": "form search filter filters facet facets sort",
     "author": "author poster username nickname",
     "byline": "byline bio meta date time timestamp dateline source editor",
-    "profile": "user avatar profile signature userinfo",
+    "profile": "user avatar profile userinfo",
     "tags": "tag tags category categories keywords",
     "paging": "pagination pager paging prev previous next",
     "actions": "btn button buttons actions toolbar tools vote like controls",
@@ -42,6 +42,7 @@ _NAME_GROUPS = {
     "unseen": "hidden hide sr skip mobile print",
     "code": "pre code highlight",
     "table": "table",
+    "signature": "signature sig",
 }
 GROUP_BITS = {group: 1 << number for number, group in enumerate(_NAME_GROUPS)}
 GROUP_OF_WORD = {word.encode(): GROUP_BITS[group] for group, words in _NAME_GROUPS.items() for word in words.split()}
