@@ -135,6 +135,12 @@ def test_a_header_with_a_large_menu_keeps_its_opening_text():
     )
 
 
+def test_a_long_table_keeps_every_row_in_order_and_what_follows_it():
+    rows = each("<tr><td>Berth {n}</td><td>{n}.5</td></tr>", range(3000))
+    content = read(site(f"<h1>Berths</h1><table><tr><th>Berth<th>Depth{rows}</table>{prose(1)}")).content
+    assert re.findall(r"Berth (\d+)", content) == list(map(str, range(3000))) and content.endswith("expected.")
+
+
 def test_teasers_do_not_outweigh_a_brief():
     teasers = each("<li><a href='/t/{n}'>NOISE 港口第{n}号泊位完成改造，明年春季起可以停靠大型客轮</a></li>", range(60))
     story = f"<h1>港口测量完成</h1><div>2026-03-01 08:00</div><div class=text><p>{CHINESE.format('一') * 2}</p></div>"

@@ -9,6 +9,7 @@ from turbohtml import Document, Element
 from app.content.document import Omission
 from app.content.main_content.furniture import certain_furniture
 from app.content.main_content.layout import Layout
+from app.content.main_content.long_rows import later_rows_set_aside
 from app.content.main_content.model import shipped_model
 from app.content.main_content.omissions import name_omissions
 from app.content.main_content.page import read_page
@@ -21,13 +22,14 @@ def keep_main_content(document: Document, schema_types: str, url: str) -> tuple[
 
     With nothing to keep, returns None and leaves the document as it was.
     """
-    page = read_page(document, schema_types, url)
-    if page is None:
-        return None
-    layout = Layout(page)
-    furniture = certain_furniture(layout)
-    kept = select_blocks(layout, shipped_model().estimate(layout), furniture)
-    if not kept.any():
-        return None
-    omitted = name_omissions(layout, kept, furniture)
-    return prune(layout, kept), omitted
+    with later_rows_set_aside(document):
+        page = read_page(document, schema_types, url)
+        if page is None:
+            return None
+        layout = Layout(page)
+        furniture = certain_furniture(layout)
+        kept = select_blocks(layout, shipped_model().estimate(layout), furniture)
+        if not kept.any():
+            return None
+        omitted = name_omissions(layout, kept, furniture)
+        return prune(layout, kept), omitted

@@ -125,14 +125,18 @@ def all_features(layout: Layout, names: Lexicon, openings: Lexicon) -> Features:
 
 
 def feature_table(features: Features, order: list[str], blocks: int) -> NDArray[np.float32]:
-    by_name = dict(features)
+    row_of = {name: row for row, name in enumerate(order)}
     table = np.empty((len(order), blocks), np.float32)
-    for row, name in enumerate(order):
-        table[row] = by_name[name]
+    for name, values in features:
+        table[row_of.pop(name)] = values
+    if row_of:
+        raise LookupError(f"The model was trained on other features: {', '.join(row_of)}")
     return table
 
 
 def summary(layout: Layout, table: NDArray[np.float32]) -> NDArray[np.float32]:
     """A whole page's features: those of its headline, of its lead, and of its average letter."""
     shares = (layout.page.blocks.length / layout.total).astype(np.float32)
-    return np.concatenate([table[:, layout.page.headline or 0], table[:, layout.lead], (table * shares).sum(axis=1)])
+    return np.concatenate(
+        [table[:, layout.page.headline or 0], table[:, layout.lead], np.einsum("fb,b", table, shares)]
+    )
