@@ -1,1 +1,1 @@
-"""Download roots, file names, atomic writes and links to saved files."""
+"""Download roots, transfers, file names, atomic writes and links to saved files."""

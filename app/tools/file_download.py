@@ -8,14 +8,14 @@ from functools import partial
 from app.content import sniff
 from app.content.document import Document, Source
 from app.errors import ToolError
+from app.files import naming
 from app.files.partial import PartialFile
 from app.files.roots import storage_errors
+from app.files.transfer import Transfer
 from app.models.base import join_notes
 from app.models.download import FileDownloadArguments, FileDownloadReply
 from app.net.response import Response, page_limit, take
 from app.net.urls import parse_url
-from app.tools.download import naming
-from app.tools.download.transfer import Transfer
 from app.tools.services import Call, Services
 from app.tools.statuses import status_error
 
@@ -30,15 +30,23 @@ async def file_download(arguments: FileDownloadArguments, call: Call) -> FileDow
     # With other credentials the same URL may be another file.
     key = hashlib.sha256(repr((str(url), sorted((arguments.headers or {}).items()))).encode()).hexdigest()[:32]
     async with PartialFile.claim(partial(services.roots.staging_folder, folder), key) as file:
-        response = await Transfer(arguments, call, file, partial(_explain_status, services)).run()
+        response = await Transfer(
+            arguments,
+            file,
+            network=services.network,
+            settings=services.settings,
+            progress=call.progress,
+            explain_status=partial(_explain_status, services),
+        ).run()
         file.version = None
         head = await file.head(_MAX_WALL_BYTES)
-        kind = _media_type(head[: sniff.HEAD_BYTES], response)
-        name = naming.choose_name(arguments, response, kind)
-        if kind == sniff.HTML and head:
+        media_type = _media_type(head[: sniff.HEAD_BYTES], response)
+        kind = naming.FileType(media_type, sniff.extension(media_type) or "", sniff.is_text(media_type))
+        name = naming.choose_name(arguments.filename, response, kind)
+        if media_type == sniff.HTML and head:
             if file.size <= _MAX_WALL_BYTES and (wall := await _wall(services, head, response)):
                 raise wall
-            naming.refuse_page_in_disguise(arguments, name)
+            naming.refuse_page_in_disguise(arguments.url, arguments.filename, name)
         path, sha256 = await file.commit(folder, name)
     with storage_errors():
         file_url = await asyncio.to_thread(services.links.issue, path, call.public_url)
@@ -48,7 +56,7 @@ async def file_download(arguments: FileDownloadArguments, call: Call) -> FileDow
         path=str(path),
         filename=path.name,
         size=file.size,
-        content_type=kind,
+        content_type=media_type,
         sha256=sha256,
         final_url=str(response.url),
         file_url=file_url,

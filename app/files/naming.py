@@ -1,9 +1,9 @@
 """What to call a download, and whether its content is what that name promises."""
 
-from app.content import sniff
+from typing import NamedTuple
+
 from app.errors import ToolError
 from app.files.names import name_from_disposition, name_from_path, safe_name, split_extension
-from app.models.download import FileDownloadArguments
 from app.net.response import Response
 from app.net.urls import parse_url
 
@@ -36,6 +36,15 @@ _TEXT = {"txt", "csv", "tsv", "json", "jsonl", "xml", "svg", "md", "yaml", "yml"
 _SERVER_SCRIPTS = {"php", "asp", "aspx", "ashx", "jsp", "do", "action", "cgi", "cfm"}
 
 
+class FileType(NamedTuple):
+    """What a file's content shows it to be."""
+
+    media_type: str
+    extension: str
+    """The usual one, with its dot, or empty."""
+    is_text: bool
+
+
 def _suffix(name: str) -> str:
     return split_extension(name)[1].rpartition(".")[2].lower()
 
@@ -46,27 +55,27 @@ def _suggested_name(response: Response) -> str:
     )
 
 
-def choose_name(arguments: FileDownloadArguments, response: Response, kind: str) -> str:
-    if name := safe_name(arguments.filename or ""):
+def choose_name(filename: str | None, response: Response, kind: FileType) -> str:
+    if name := safe_name(filename or ""):
         return name
     name = _suggested_name(response) or "download"
-    extension = sniff.extension(kind)
-    if extension and _suffix(name) in _SERVER_SCRIPTS and kind != sniff.PLAIN:
+    extension = kind.extension
+    if extension and _suffix(name) in _SERVER_SCRIPTS and extension != ".txt":
         name = split_extension(name)[0]
     # "Report.Final" has no extension either, which shows when the content is plainly something else.
-    unnamed = not _suffix(name) or (kind == sniff.PDF and _suffix(name) not in _BINARY | _TEXT | {"ai"})
+    unnamed = not _suffix(name) or (extension == ".pdf" and _suffix(name) not in _BINARY | _TEXT | {"ai"})
     return safe_name(name + extension) if extension and unnamed else name
 
 
-def is_gzip_file(arguments: FileDownloadArguments, response: Response) -> bool:
+def is_gzip_file(filename: str | None, response: Response) -> bool:
     """Servers often label a .gz file as gzip-encoded. Decoding it would save something else under that name."""
-    name = safe_name(arguments.filename or "") or _suggested_name(response)
+    name = safe_name(filename or "") or _suggested_name(response)
     return _suffix(name) in ("gz", "tgz", "svgz") and response.codings in (["gzip"], ["x-gzip"])
 
 
-def refuse_page_in_disguise(arguments: FileDownloadArguments, name: str) -> None:
+def refuse_page_in_disguise(url: str, filename: str | None, name: str) -> None:
     """For HTML content. A link to a file that ends at a page is the usual sign of a login or an expired link."""
-    names = [name] if arguments.filename else [name, name_from_path(parse_url(arguments.url).raw_path)]
+    names = [name] if filename else [name, name_from_path(parse_url(url).raw_path)]
     if promised := next((candidate for candidate in names if _suffix(candidate) in _BINARY), None):
         message = f"The server sent a web page, not the file {promised}, so nothing was saved. Read the page with "
         raise ToolError(
@@ -74,14 +83,14 @@ def refuse_page_in_disguise(arguments: FileDownloadArguments, name: str) -> None
         )
 
 
-def mismatch(name: str, kind: str, size: int) -> str | None:
+def mismatch(name: str, kind: FileType, size: int) -> str | None:
     if not size:
         return "The file is empty."
-    suffix, actual = _suffix(name), (sniff.extension(kind) or "").removeprefix(".")
-    if sniff.is_text(kind):
+    suffix, actual = _suffix(name), kind.extension.removeprefix(".")
+    if kind.is_text:
         structured = actual == "html" or (actual == "json" and suffix in ("csv", "tsv", "xml", "svg"))
         differs = suffix in _BINARY - {"bin"} or (structured and suffix in _TEXT - {"html", "htm", "md"})
     else:
         group = next((group for group in _BINARY_GROUPS if suffix in group), None)
         differs = suffix in _TEXT or (group is not None and actual in _BINARY and actual not in group)
-    return f"The name ends in .{suffix}, but the content is {kind}." if differs else None
+    return f"The name ends in .{suffix}, but the content is {kind.media_type}." if differs else None

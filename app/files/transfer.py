@@ -5,11 +5,12 @@ import re
 from collections.abc import Awaitable, Callable
 
 from app.errors import ToolError
+from app.files.naming import is_gzip_file
 from app.files.partial import PartialFile
 from app.models.download import FileDownloadArguments
+from app.net.client import Network
 from app.net.response import Response, SizeLimit
-from app.tools.download.naming import is_gzip_file
-from app.tools.services import Call
+from app.settings import Settings
 
 _CONTENT_RANGE = re.compile(r"bytes (\d{1,20})-\d+/(\d{1,20})")
 # Pauses before successive attempts that bring nothing new.
@@ -23,12 +24,15 @@ class Transfer:
     def __init__(
         self,
         arguments: FileDownloadArguments,
-        call: Call,
         partial: PartialFile,
+        *,
+        network: Network,
+        settings: Settings,
+        progress: Callable[[int, int | None], None] | None,
         explain_status: Callable[[Response], Awaitable[ToolError]],
     ) -> None:
-        self._arguments, self._call, self._partial, self._explain_status = arguments, call, partial, explain_status
-        self._settings = call.services.settings
+        self._arguments, self._partial, self._network, self._settings = arguments, partial, network, settings
+        self._progress, self._explain_status = progress, explain_status
         self._limit = SizeLimit(self._settings.max_download_bytes, "WEBTOOLS_MAX_DOWNLOAD_MB")
         self._headers = {"accept-encoding": "identity"} | {k.lower(): v for k, v in (arguments.headers or {}).items()}
         self._furthest = 0
@@ -69,9 +73,9 @@ class Transfer:
         resuming = (
             {"range": f"bytes={partial.size}-", "if-range": partial.version} if partial.size and partial.version else {}
         )
-        async with self._call.services.network.open(self._arguments.url, headers=self._headers | resuming) as response:
+        async with self._network.open(self._arguments.url, headers=self._headers | resuming) as response:
             self._answered = True
-            decode = not is_gzip_file(self._arguments, response)
+            decode = not is_gzip_file(self._arguments.filename, response)
             encoded = decode and bool(response.codings)
             if resuming and response.status in (206, 416):
                 total = None if encoded else self._continued_total(response)
@@ -115,8 +119,8 @@ class Transfer:
         if size >= self._furthest + _PROGRESS_BYTES:
             self._furthest = size
             self._stall.reschedule(asyncio.get_running_loop().time() + self._settings.download_stall_seconds)
-        if self._call.progress:
-            self._call.progress(size, total)
+        if self._progress:
+            self._progress(size, total)
 
     def _advice(self) -> str:
         if self._partial.version and self._partial.size:
