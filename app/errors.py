@@ -27,6 +27,7 @@ ErrorCode = Literal[
     "robots_disallowed",
     "page_changed",
     "conversion_failed",
+    "internal",
 ]
 
 

@@ -1,9 +1,11 @@
 """The engines in order, until one gives results that can be trusted."""
 
 import asyncio
-from contextlib import suppress
 
+from app.concurrency import Scheduler
+from app.errors import ToolError
 from app.search.engines import engines_for, ways_to
+from app.search.engines.base import Engine
 from app.search.inquiry import Desk, Inquiry
 from app.search.pacing import Rest
 from app.search.query import Query
@@ -19,20 +21,16 @@ class Chain:
         self._objections: list[Report] = []
         self._resting: dict[Way, Rest] = {}
         self._inquiries: list[Inquiry] = []
-        self._running: set[asyncio.Task[None]] = set()
+        self._deadline = asyncio.get_running_loop().time() + desk.settings.deadline_seconds
+        self._scheduler = Scheduler(deadline=self._deadline)
 
     async def run(self) -> list[Report]:
         """What each engine did, in their order."""
-        try:
-            with suppress(TimeoutError):
-                async with asyncio.timeout(self._desk.settings.deadline_seconds):
-                    await self._ask_those_awake()
-                    # A burst is no reason to wake an engine that has refused.
-                    if not self._has(*ANSWERS) and all(report.code != "busy" for report in self._reports):
-                        await self._ask_one_resting()
-        finally:
-            for task in self._running:
-                task.cancel()
+        await self._scheduler.run(self._engines, self._ask_if_awake)
+        in_time = asyncio.get_running_loop().time() < self._deadline
+        # A burst is no reason to wake an engine that has refused.
+        if in_time and not self._has(*ANSWERS) and all(report.code != "busy" for report in self._reports):
+            await self._ask_one_resting()
         for inquiry in self._inquiries:
             await inquiry.write_off()
         reports = [*self._reports, *(rest.report(way) for way, rest in self._resting.items()), *self._objections]
@@ -46,21 +44,16 @@ class Chain:
     def _has(self, *verdicts: Verdict) -> bool:
         return any(report.verdict in verdicts for report in self._reports)
 
-    async def _ask_those_awake(self) -> None:
-        for engine in self._engines:
-            if objection := self._desk.asker.objection(engine.name, self._query):
-                self._objections.append(objection)
-                continue
+    async def _ask_if_awake(self, engine: Engine) -> None:
+        if objection := self._desk.asker.objection(engine.name, self._query):
+            self._objections.append(objection)
+        else:
             ways = ways_to(engine, self._desk.settings)
             self._resting |= {way: rest for way in ways if (rest := await self._desk.rests.get(way))}
             if awake := [way for way in ways if way not in self._resting]:
-                inquiry = Inquiry(self._desk, awake, self._query)
-                task = self._start(inquiry)
-                while task in self._running and not inquiry.overdue.done() and not self._has(Verdict.RESULTS):
-                    await self._wait(inquiry.overdue)
-            if self._has(Verdict.RESULTS):
-                return
-        await self._finish()
+                await self._ask(awake)
+        if not self._has(Verdict.RESULTS):
+            raise ToolError("blocked", f"{engine.name} gave no results that can be trusted.")
 
     async def _ask_one_resting(self) -> None:
         """One that refused answers quickly and may have relented. One that was unreachable is the last choice."""
@@ -73,20 +66,9 @@ class Chain:
         engine = min(choices, key=lambda way: resting[way].since).engine
         ways = [way for way in resting if way.engine == engine]
         self._resting = {way: rest for way, rest in resting.items() if way not in ways}
-        self._start(Inquiry(self._desk, ways, self._query, despite_rest=True))
-        await self._finish()
+        await self._scheduler.run([ways], lambda ways: self._ask(ways, despite_rest=True))
 
-    def _start(self, inquiry: Inquiry) -> asyncio.Task[None]:
+    async def _ask(self, ways: list[Way], *, despite_rest: bool = False) -> None:
+        inquiry = Inquiry(self._desk, ways, self._query, self._scheduler, despite_rest=despite_rest)
         self._inquiries.append(inquiry)
-        self._running.add(task := asyncio.create_task(inquiry.run()))
-        return task
-
-    async def _finish(self) -> None:
-        while self._running and not self._has(Verdict.RESULTS):
-            await self._wait()
-
-    async def _wait(self, *others: asyncio.Future[None]) -> None:
-        await asyncio.wait([*self._running, *others], return_when=asyncio.FIRST_COMPLETED)
-        for task in [task for task in self._running if task.done()]:
-            self._running.remove(task)
-            task.result()
+        await inquiry.run()

@@ -1,10 +1,12 @@
 """All that one search asks of one engine: each way to it in turn, a second try, and a second page."""
 
 import asyncio
+import math
 from collections import Counter
 from contextlib import suppress
 from dataclasses import dataclass, replace
 
+from app.concurrency import Scheduler
 from app.search.asker import BROWSER_SLOWNESS, Asker, no_answer
 from app.search.engines import ENGINES
 from app.search.pacing import Pacer, Rests
@@ -29,30 +31,27 @@ class Desk:
 
 
 class Inquiry:
-    def __init__(self, desk: Desk, ways: list[Way], query: Query, *, despite_rest: bool = False) -> None:
+    def __init__(
+        self, desk: Desk, ways: list[Way], query: Query, scheduler: Scheduler, *, despite_rest: bool = False
+    ) -> None:
         self._desk, self._ways, self._query, self._despite_rest = desk, ways, query, despite_rest
         self._engine = ENGINES[ways[0].engine]
         self._loop = asyncio.get_running_loop()
-        self._timer: asyncio.TimerHandle | None = None
+        self._allow = scheduler.set_overlap
         self._awaited: tuple[Way, float] | None = None
         self._in_hand: Report | None = None
         self.reports: list[Report] = []
-        self.overdue: asyncio.Future[None] = self._loop.create_future()
-        """Done once the next engine should start beside this one."""
 
     async def run(self) -> None:
-        try:
-            for way in self._ways:
-                report = await self._first_page(way)
-                await self._desk.rests.record(report)
-                if report.verdict in ANSWERS:
-                    await self._accept(report)
-                    return
-                self.reports.append(report)
-                if report.verdict is Verdict.UNREACHABLE or report.code == "busy":
-                    return
-        finally:
-            self._allow(None)
+        for way in self._ways:
+            report = await self._first_page(way)
+            await self._desk.rests.record(report)
+            if report.verdict in ANSWERS:
+                await self._accept(report)
+                return
+            self.reports.append(report)
+            if report.verdict is Verdict.UNREACHABLE or report.code == "busy":
+                return
 
     async def write_off(self) -> None:
         """Called when the search ends first. An engine that kept it waiting rests, so that the next does not wait."""
@@ -99,7 +98,7 @@ class Inquiry:
         return report
 
     async def _accept(self, report: Report) -> None:
-        self._allow(None)
+        self._allow(math.inf)
         if self._despite_rest:
             await self._desk.rests.end(report.way)
         query = self._query
@@ -132,10 +131,3 @@ class Inquiry:
 
     def _patience(self, way: Way) -> float:
         return self._desk.settings.search_overlap_seconds * (BROWSER_SLOWNESS if way.in_browser else 1)
-
-    def _allow(self, seconds: float | None) -> None:
-        """Become overdue after this long from now, or never."""
-        if self._timer:
-            self._timer.cancel()
-        if seconds is not None and not self.overdue.done():
-            self._timer = self._loop.call_later(seconds, self.overdue.set_result, None)

@@ -4,15 +4,17 @@ import asyncio
 from dataclasses import asdict
 from urllib.parse import unquote
 
+from app.concurrency import Scheduler, Unfinished
 from app.content import paging
 from app.errors import ToolError
 from app.models.base import Attempt, Failure, Problem, join_notes
 from app.models.fetch import OmittedPart, OutlineEntry, WebFetchArguments, WebFetchReply
-from app.tools.fetch.race import Timing, first_in_order
 from app.tools.fetch.reader import Reader
 from app.tools.fetch.snapshots import Page, Snapshots
 from app.tools.services import Call
 from app.workers import Workers
+
+_UNTRIED = ToolError("timeout", "Time ran out before this URL was tried. Fetch it in a call of its own.")
 
 
 async def web_fetch(arguments: WebFetchArguments, call: Call) -> WebFetchReply | Failure:
@@ -42,17 +44,26 @@ async def web_fetch(arguments: WebFetchArguments, call: Call) -> WebFetchReply |
             raise ToolError("page_changed", message)
         return page
 
-    outcome = await first_in_order(urls, read, Timing(settings.overlap_seconds, settings.patience_seconds, deadline))
-    attempts = [
-        Attempt(url=url, code=e.code, message=e.message) for url, e in zip(urls, outcome.failures, strict=False)
-    ]
-    if outcome.result is None:
+    scheduler = Scheduler(deadline=deadline, overlap=settings.overlap_seconds, patience=settings.patience_seconds)
+    outcomes = await scheduler.run(urls, read)
+    page = next((outcome for outcome in outcomes if isinstance(outcome, Page)), None)
+    if page is None:
+        outcomes += [_UNTRIED] * (len(urls) - len(outcomes))
+    attempts = [_attempt(url, o) for url, o in zip(urls, outcomes, strict=False) if not isinstance(o, Page)]
+    if page is None:
         first = attempts[0]
         message = first.message if len(urls) == 1 else f"All {len(urls)} URLs failed. The first: {first.message}"
         return Failure(error=Problem(code=first.code, message=message), attempts=attempts)
-    reply = await _reply(outcome.result, urls[len(attempts) :], arguments, services.workers)
+    reply = await _reply(page, urls[len(attempts) :], arguments, services.workers)
     reply.attempts = attempts or None
     return reply
+
+
+def _attempt(url: str, failure: ToolError | Unfinished) -> Attempt:
+    if isinstance(failure, Unfinished):
+        message = f"The page was not read within {failure.seconds:.0f} s. Try again, or use another source."
+        return Attempt(url=url, code="timeout", message=message)
+    return Attempt(url=url, code=failure.code, message=failure.message)
 
 
 async def _reply(page: Page, urls: list[str], arguments: WebFetchArguments, workers: Workers) -> WebFetchReply:
