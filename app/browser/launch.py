@@ -36,6 +36,7 @@ _SWITCHES = (
     "--disable-blink-features=AutomationControlled",
     f"--user-agent={USER_AGENT}",
     "--disable-gpu",
+    "--window-size=1280,800",
     f"--disable-features={','.join(_DISABLED_FEATURES)}",
 )
 _INHERITED = (

@@ -25,6 +25,8 @@ FIRST_STEP_SECONDS = 0.1
 _FIRST_SIGHT_SECONDS = 0.9
 _STEP_SECONDS = 1.1
 _RESTLESS_SECONDS = 12
+# The usual turn of a carousel.
+TURN_SECONDS = 5.1
 SHORTEST_STEP_SECONDS = 0.04
 # A series of like requests stops the timers of a complete page at this length, or at twice this if it adds text.
 _LONGEST_SERIES = 15
@@ -78,14 +80,14 @@ class Readiness:
         self._first_age: float | None = None
         self._started_age = self._progress_age = self._grown_age = 0.0
         self._largest = 0
-        self._is_parsed = self._stirred = False
+        self._is_parsed = False
         self._series = 0
         self.look = Look()
         self.patience = BARE
 
-    def observe(self, look: Look, now: float, parsed_at: float | None, *, stirred: bool, series: int) -> None:
-        """`stirred` says that more may follow although the text has not grown, as after a request's answer."""
-        self._stirred, self._series = stirred, series
+    def observe(self, look: Look, now: float, parsed_at: float | None, *, replaced: bool, series: int) -> None:
+        """`replaced` says that text took the place of other text, and `series` is the longest run of like requests."""
+        self._series, stirred = series, look.answered
         grew = look.size > self._largest
         self._largest = max(self._largest, look.size)
         before, self.look, self.patience = self.patience, look, self._patience_with(look)
@@ -104,7 +106,10 @@ class Readiness:
         if grew or look.scrolled:
             self._progress_at, self._grown_age = now, look.age
         if grew or look.scrolled or stirred:
-            self._progress_age = look.age
+            self._progress_age = max(self._progress_age, look.age)
+        if replaced and self.patience is not AWAITED:
+            # Long enough to see whether it happens again.
+            self._progress_age = look.age + max(TURN_SECONDS - self.patience.timers, 0)
 
     def _patience_with(self, look: Look) -> Patience:
         if self._awaited:
@@ -148,7 +153,7 @@ class Readiness:
         if self.look.scrolling:
             return _STEP_SECONDS
         if self.stops_timers:
-            return INSTANT_SECONDS if self._stirred else 0
+            return INSTANT_SECONDS if self.look.answered else 0
         end = min(
             self._progress_age + self.patience.timers, self._started_age + _RESTLESS_SECONDS + self.patience.timers
         )

@@ -72,8 +72,8 @@ class Reading:
         self._page.navigation.follows_history &= not look.scrolling
         if look.scrolled:
             polls.reset()
-        stirred = self._versions.observe(look) or look.answered
-        self._readiness.observe(look, now, self.load.parsed_at, stirred=stirred, series=polls.longest_series)
+        replaced = self._versions.observe(look)
+        self._readiness.observe(look, now, self.load.parsed_at, replaced=replaced, series=polls.longest_series)
         polls.limit = self._readiness.patience.polls
 
     def _is_due(self, look: Look) -> bool:
@@ -118,9 +118,11 @@ class Reading:
         download, declined = page.navigation.download, page.tab.declined
         is_elsewhere = declined and urldefrag(declined).url != urldefrag(self.kept.url).url
         is_changing = self._readiness.is_growing and not (cut_short or self._order.wait_for)
+        # A long slide that gives way to a short one is not worth a note.
+        was_wiped = not is_better and versions.is_wiped(look) and (versions.is_at_rest(look) or look.lost > look.size)
         note = join_notes(
             cut_short or (notes.SCROLL_BOUND if look.endless else notes.STILL_CHANGING if is_changing else None),
-            notes.WIPED if not is_better and versions.is_wiped(look) else None,
+            notes.WIPED if was_wiped else None,
             download and f"The page also starts a download: {download}",
             notes.declined(declined) if declined and is_elsewhere else None,
             *notes.shortfalls(versions.kept or look, page.traffic, page.tab.gate),

@@ -5,7 +5,7 @@ page is read at first sight, and again only when it has become better.
 """
 
 from app.browser.document import Look
-from app.browser.readiness import is_bare
+from app.browser.readiness import TURN_SECONDS, is_bare
 
 _PARAGRAPH_SIZE = 150
 # By how much new text must outweigh the text that it replaces.
@@ -20,6 +20,7 @@ class Versions:
         """The look at the version that was last read."""
         self._prompted = False
         self._changes = 0
+        self._changed_age = 0.0
         self._counts_down = False
 
     def keep(self, look: Look) -> None:
@@ -28,9 +29,15 @@ class Versions:
     def observe(self, look: Look) -> bool:
         """Whether the page has changed in a way that may be a correction, or one turn of many."""
         self._prompted |= look.scrolled or (look.answered and look.changed)
-        self._changes += look.changed
+        if look.changed:
+            self._changes, self._changed_age = self._changes + 1, look.age
         self._counts_down |= look.figures < 0 and not look.gained
         return look.changed and look.gained > 0 and self._changes <= _MAX_CORRECTIONS and self.kept is not None
+
+    def is_at_rest(self, look: Look) -> bool:
+        """Whether the page's changes have ended, as those of a carousel or a countdown do not."""
+        has_stopped = look.age - self._changed_age > TURN_SECONDS and not self._counts_down
+        return self._changes <= 1 or (self._changes <= _MAX_CORRECTIONS and has_stopped)
 
     def is_wiped(self, look: Look) -> bool:
         """Whether the page has lost much of the kept version, and has not put more in its place."""
@@ -52,6 +59,5 @@ class Versions:
         is_filled_in = kept.placeholder and not look.placeholder
         has_counted_up = look.figures > 0 and not look.noticed and (final or not look.changed)
         has_answered = self._prompted and bool(look.gained or not look.noticed)
-        has_come_to_rest = final and self._changes <= (1 if self._counts_down else _MAX_CORRECTIONS)
-        is_corrected = has_come_to_rest and bool(look.gained or (look.figures and not look.noticed))
+        is_corrected = final and self.is_at_rest(look) and bool(look.gained or (look.figures and not look.noticed))
         return has_grown or is_filled_in or has_counted_up or has_answered or is_corrected

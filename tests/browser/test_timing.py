@@ -90,6 +90,16 @@ PASSING = {
         "First slide",
         "Second slide",
     ),
+    "slow-carousel": (
+        f"n = 0; (next = () => slot.textContent = {SLIDES}[n++ % 3].repeat(n == 1 ? 9 : 1))(); setInterval(next, 5000)",
+        "puffinsFirst slide",
+        "Second slide",
+    ),
+    "warning-of-expiry": (
+        "slot.textContent = 'You will be redirected when your session ends';" + after(3, "location.reload()"),
+        FACT,
+        EXPIRED,
+    ),
     "countdown": (
         "n = 4; (tick = () => slot.textContent = --n > 0 ? `Ends in ${n} s` : 'Over')(); setInterval(tick, 1000)",
         "Ends in 3 s",

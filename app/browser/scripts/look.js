@@ -8,8 +8,11 @@ const REGION_IDS = new Set(["root", "app", "__next", "__nuxt", "main", "content"
 const REGION_TAGS = new Set(["main", "article", "tbody", "app-root"]);
 const SMALLEST_FRAME = 30;
 
-const LEAVING_TEXT = /redirect|has moved|have moved|forwarded|be taken to|checking your browser|download will|跳转|跳轉|迁移|转到|移転/i;
-const DIALOG = "dialog, [role=dialog], [role=alertdialog], [aria-modal=true], [id*=consent i], [id*=cookie i]";
+const LEAVING_TEXT =
+  /redirect|has moved|have moved|forwarded|be taken to|checking your browser|download will|跳转|跳轉|迁移|转到|移転/i;
+const EXPIRY_TEXT = /session|expire|inactiv|(?:sign|log)(?:ged|ed)?[ -]?out|会话|过期|超时/i;
+const NUMBER = /\d[\d,]*(?:\.\d+)?/g;
+const DIALOG = "dialog, [role=dialog], [role=alertdialog], [aria-modal=true], div[id*=consent i], div[id*=cookie i]";
 const NOTICE = `${DIALOG}, [role=alert], [role=status]`;
 const LONGEST_NOTICE = 400;
 const [HIDDEN, CLEAR, SHOWN] = [0, 1, 2];
@@ -71,7 +74,10 @@ function survey(pictures) {
       if (!text || node.parentNode.localName === "title") return;
       const [holder, size] = [holderOf(node), sizeOf(text)];
       const sight = sightOf(holder);
-      addRun(text.replace(/\d[\d,.]*/g, (number) => ((page.figures += parseFloat(number.replaceAll(",", ""))), "0")), size, holder, sight);
+      const numbers = text.match(NUMBER);
+      // By their logarithms, or one long number would swallow the changes of all others.
+      for (const number of numbers ?? []) page.figures += Math.log1p(Number(number.slice(0, 30).replaceAll(",", "")));
+      addRun(numbers ? text.replace(NUMBER, "0") : text, size, holder, sight);
       if (sight > HIDDEN) page.size += size;
     } else {
       const tag = tagOf(node);
@@ -85,11 +91,14 @@ function survey(pictures) {
     page.placeholder ||= isPlaceholder(node);
   });
   page.roots.forEach(watchMutations);
-  const dialogs = [...document.querySelectorAll(DIALOG)].filter((box) => !box.parentElement?.closest(DIALOG) && sightOf(box));
+  const isOutermost = (box) => !box.parentElement?.closest(DIALOG);
+  const dialogs = [...document.querySelectorAll(DIALOG)].filter((box) => isOutermost(box) && sightOf(box));
   page.covered = Math.min(dialogs.reduce((sum, box) => sum + sizeOf(box.innerText ?? ""), 0), page.size);
-  page.leaving = [...page.runs].some(([text, run]) => run.counts[SHOWN] && text.length < 200 && LEAVING_TEXT.test(text));
+  const saysLeaving = (text) => text.length < 200 && LEAVING_TEXT.test(text) && !EXPIRY_TEXT.test(text);
+  page.leaving = [...page.runs].some(([text, run]) => run.counts[SHOWN] && saysLeaving(text));
   // Animations change what is shown with no change to the document.
-  page.animated = document.getAnimations().some((each) => each.playState === "running" && each.effect?.getTiming().iterations < Infinity);
+  const willEnd = ({ playState, effect }) => playState === "running" && effect?.getTiming().iterations < Infinity;
+  page.animated = document.getAnimations().some(willEnd);
   page.mutations = watched.mutations;
   return page;
 }

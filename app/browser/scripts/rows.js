@@ -2,6 +2,7 @@
 
 const FEWEST_ROWS = 3;
 const MAX_LISTS = 8;
+const MAX_ALIKE = 50;
 const MAX_REPLACED = 300;
 
 // The elements that lost children or text during a step, with whether one of them was an element.
@@ -20,7 +21,7 @@ function noteReplacements(records) {
   }
 }
 
-const hasContent = (element) => Boolean(element.textContent.trim() || shadowOf(element) || element.querySelector("img"));
+const hasContent = (element) => element.textContent.trim() || shadowOf(element) || element.querySelector("img");
 
 const isPinned = (node) => isElement(node) && getComputedStyle(node).position === "sticky";
 
@@ -74,7 +75,8 @@ function suspectedLists(moving) {
 function panesOfNewLists(moving) {
   const found = new Set();
   for (const host of suspectedLists(moving)) {
-    const isRow = [...virtualLists].some(([known, list]) => known.contains(host) && (list.start || found.has(list.pane)));
+    const holdsHost = ([known, list]) => known.contains(host) && (list.start || found.has(list.pane));
+    const isRow = [...virtualLists].some(holdsHost);
     let pane = host;
     while (pane && !panes.has(pane)) pane = parentOf(pane);
     if (!isRow && virtualLists.size < MAX_LISTS && moving.includes(pane) && isList(host, pane)) {
@@ -90,7 +92,9 @@ function panesOfNewLists(moving) {
 function shiftBetween(before, after) {
   const places = new Map();
   const keysOf = (row) => [row.text, row.offset + row.left / 1e5];
-  before.forEach((row, index) => keysOf(row).forEach((key) => places.set(key, [...(places.get(key) ?? []).slice(-50), index])));
+  before.forEach((row, index) => {
+    for (const key of keysOf(row)) places.set(key, [...(places.get(key) ?? []).slice(-MAX_ALIKE), index]);
+  });
   const votes = new Map();
   after.forEach((row, index) => {
     for (const key of keysOf(row)) {

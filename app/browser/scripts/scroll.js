@@ -6,6 +6,7 @@ const RESPONSE_MS = 300;
 // Less than a view, so that each shares rows with the one before.
 const STEP_SHARE = 0.8;
 const SMALLEST_PANE = 100;
+const JOB_MS = 3000;
 const TRIAL_STEPS = 3;
 const MAX_LOADS = 30;
 
@@ -98,7 +99,7 @@ async function scrollOn() {
     scroller.moved = true;
     const mayBeVirtual = moving.some((pane) => pane !== document.scrollingElement || holdsVirtualList(pane));
     await (mayBeVirtual || !panesWithMore().length ? awaitRedrawing() : delay(STEP_MS));
-    for (let waited = 0; mayBeVirtual && watched.jobs && waited < 10 * RESPONSE_MS; waited += STEP_MS) await delay(STEP_MS);
+    for (let waited = 0; mayBeVirtual && watched.jobs && waited < JOB_MS; waited += STEP_MS) await delay(STEP_MS);
     recordRows(moving);
     for (const pane of panesOfNewLists(moving)) {
       // Its first rows are gone, so it is read again from the top.

@@ -88,13 +88,15 @@ window.IntersectionObserver = new Proxy(IntersectionObserver, {
   },
 });
 wrap(IntersectionObserver.prototype, "observe", (native, observer, [target]) => {
-  if (!(target instanceof Element) || !observerCallbacks.has(observer)) return Reflect.apply(native, observer, [target]);
+  if (!(target instanceof Element) || !observerCallbacks.has(observer)) return native.call(observer, target);
   if (!observers.has(observer)) observers.set(observer, new Map());
   if (!observers.get(observer).has(target)) observers.get(observer).set(target, null);
   watched.scrolling = true;
   checkIntersectionsSoon(FRAME_MS);
 });
-afterCall(IntersectionObserver.prototype, "unobserve", (_, observer, [target]) => observers.get(observer)?.delete(target));
+afterCall(IntersectionObserver.prototype, "unobserve", (_, observer, [target]) => {
+  observers.get(observer)?.delete(target);
+});
 afterCall(IntersectionObserver.prototype, "disconnect", (_, observer) => observers.delete(observer));
 
 // Null where they do not touch.
@@ -124,8 +126,8 @@ function entryOf(target, observer, rootBounds) {
   // A fraction of a pixel is lost to rounding.
   const intersectionRatio = ratio > 0.9999 ? 1 : ratio;
   const isIntersecting = Boolean(shown) && intersectionRatio >= observer.thresholds[0];
-  const intersectionRect = shown ?? new DOMRect();
-  return { target, time: now(), rootBounds, boundingClientRect: box, intersectionRect, intersectionRatio, isIntersecting };
+  const boxes = { rootBounds, boundingClientRect: box, intersectionRect: shown ?? new DOMRect() };
+  return { target, time: now(), ...boxes, intersectionRatio, isIntersecting };
 }
 
 function checkIntersections() {
@@ -135,7 +137,7 @@ function checkIntersections() {
     const entries = [];
     for (const [target, before] of targets) {
       const entry = entryOf(target, observer, bounds);
-      const passed = entry.isIntersecting ? observer.thresholds.filter((each) => each <= entry.intersectionRatio).length : 0;
+      const passed = observer.thresholds.filter((each) => entry.isIntersecting && each <= entry.intersectionRatio).length;
       targets.set(target, passed);
       if (passed !== before) entries.push(entry);
     }

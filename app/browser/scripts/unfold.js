@@ -33,7 +33,7 @@ function unfold({ limit }) {
   heights.set(document.documentElement, Math.max(document.documentElement.scrollHeight, innerHeight));
   for (const [box, height] of heights) {
     const size = `${height + extra}px`;
-    restyle(box, { "box-sizing": "border-box", height: size, "min-height": size, "max-height": "none", transition: "none" });
+    restyle(box, { "box-sizing": "border-box", "min-height": size, height: size, transition: "none" });
   }
   restyle(document.documentElement, { overflow: "visible" });
   movePane(pane, 0);
