@@ -14,6 +14,7 @@ _CHECK_SECONDS = 0.02
 _BUSY_SECONDS = 1
 # Time moves on after this many tasks in a row, so a page that keeps sending itself messages cannot stop it.
 _STARVATION_TASKS = 100
+_INSTANT_TASKS = 2000
 
 
 class Clock:
@@ -47,7 +48,8 @@ class Clock:
         await self._expires_within(_BUSY_SECONDS)
 
     async def _run(self, policy: str, **options: float) -> None:
-        details = {"policy": policy, "maxVirtualTimeTaskStarvationCount": _STARVATION_TASKS, **options}
+        tasks = _INSTANT_TASKS if options.get("budget") == INSTANT_SECONDS * 1000 else _STARVATION_TASKS
+        details = {"policy": policy, "maxVirtualTimeTaskStarvationCount": tasks, **options}
         await self._session.send("Emulation.setVirtualTimePolicy", details)
 
     async def _expires_within(self, seconds: float) -> bool:

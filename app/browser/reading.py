@@ -45,7 +45,7 @@ class Reading:
             self._observe(look, now)
             if not page.is_showing(self.load):
                 return None
-            waits = readiness.needs_real_time(
+            waits = now < page.traffic.compiled_at or readiness.needs_real_time(
                 page.traffic.open.values(), now, polls=page.traffic.polls.seen, workers=bool(page.tab.page.workers)
             )
             step = readiness.timers_to_run()
@@ -117,7 +117,7 @@ class Reading:
             return None
         download, declined = page.navigation.download, page.tab.declined
         is_elsewhere = declined and urldefrag(declined).url != urldefrag(self.kept.url).url
-        is_changing = self._readiness.is_growing and not (cut_short or self._order.wait_for)
+        is_changing = (self._readiness.is_growing or look.working) and not (cut_short or self._order.wait_for)
         # A long slide that gives way to a short one is not worth a note.
         was_wiped = not is_better and versions.is_wiped(look) and (versions.is_at_rest(look) or look.lost > look.size)
         note = join_notes(

@@ -20,6 +20,9 @@ _TRACKER_HOST = re.compile(
     r"|mc\.yandex\.ru|segment\.(?:io|com)|mixpanel\.com|ingest\.(?:\w+\.)?sentry\.io)$"
 )
 _MAX_REMEMBERED = 1000
+# A module is compiled on another thread, which virtual time does not wait for, at about this speed.
+_MODULE_SECONDS = 0.02
+_COMPILED_BYTES_PER_SECOND = 2_000_000
 
 
 @dataclass(slots=True)
@@ -36,6 +39,7 @@ class Request:
     is_foreign_extra: bool = False
     """An async script of another site, which is mostly a tracker and at times a widget."""
     is_poll: bool = False
+    is_late_module: bool = False
     status: int = 0
     size: int = 0
     error: str = ""
@@ -59,7 +63,9 @@ class Traffic:
         self._changed = changed
         self._kinds = (*_CONTENT, *_CHANNELS, *(() if tab.skips_media else _PICTURES))
         self._site = ""
-        self._answered = False
+        self._answered = self._is_parsed = False
+        self.compiled_at = 0.0
+        """When the modules that have arrived will be ready to run."""
         self.polls = Polls()
         tab.withholds = self._withholds
         self.open: dict[str, Request] = {}
@@ -78,6 +84,7 @@ class Traffic:
             "Network.webSocketFrameReceived": self._on_data,
             "Network.webSocketFrameError": self._on_end,
             "Network.webSocketClosed": self._on_end,
+            "Page.domContentEventFired": self._on_parsed,
             "Page.frameNavigated": self._on_commit,
             "Page.frameDetached": lambda event: self._drop(lambda request: request.frame == event["frameId"]),
         }.items():
@@ -86,7 +93,7 @@ class Traffic:
     def take_news(self) -> bool:
         """Whether anything but a poll's answer has arrived since the last call, which is made at each look."""
         self.polls.note_look()
-        answered, self._answered = self._answered, False
+        answered, self._answered = self._answered, time.monotonic() < self.compiled_at
         return answered
 
     def _withholds(self, event: Event) -> bool:
@@ -105,9 +112,13 @@ class Traffic:
             self._drop(lambda request: request.loader != loader)
             self.polls.reset()
             self.failed.clear()
+            self._is_parsed = False
             self._site = _site_of(event["frame"]["url"])
         else:
             self._drop(lambda request: request.frame == frame and request.loader != loader)
+
+    def _on_parsed(self, _: Event) -> None:
+        self._is_parsed = True
 
     def _on_request(self, event: Event) -> None:
         sent, kind = event["request"], event.get("type", "")
@@ -120,6 +131,7 @@ class Traffic:
             request.is_foreign = _site_of(url) != self._site
             request.is_mute = kind not in self._kinds or (request.is_foreign and _is_tracker(url))
             request.is_foreign_extra = request.is_foreign and kind == "Script" and sent["initialPriority"] == "Low"
+            request.is_late_module = kind == "Script" and self._is_parsed and "Origin" in sent["headers"]
             request.is_poll = kind in (*_DATA, "Script") and not request.is_mute and self.polls.add(sent)
         self.open[event["requestId"]] = request
 
@@ -158,6 +170,9 @@ class Traffic:
             self.failed.append(request)
         if request.kind == "Document":
             self.documents.append(event["requestId"])
+        if request.is_late_module and not request.is_background:
+            seconds = _MODULE_SECONDS + request.size / _COMPILED_BYTES_PER_SECOND
+            self.compiled_at = max(self.compiled_at, time.monotonic() + seconds)
         self._answered |= not request.is_background
         self._changed()
 

@@ -136,6 +136,14 @@ PASSING = {
         LATE,
         EXPIRED,
     ),
+    "from-a-cursor": (
+        "o = indexedDB.open('a');"
+        "o.onupgradeneeded = () => { s = o.result.createObjectStore('s'); for (n = 0; n < 300; n++) s.put(n, n) };"
+        "o.onsuccess = () => o.result.transaction('s').objectStore('s').openCursor().onsuccess ="
+        f" ({{target}}) => target.result ? target.result.continue() : {APPEND}",
+        LATE,
+        EXPIRED,
+    ),
     "from-a-database": (
         f"indexedDB.open('a').onsuccess = () => crypto.subtle.digest('SHA-1', new Uint8Array(9)).then(() => {APPEND})",
         LATE,
@@ -150,6 +158,12 @@ async def test_a_changing_page_is_read_at_its_best(render, kind):
     rendered = await render(script)
     html = rendered.html.decode()
     assert wanted in html and unwanted not in html and rendered.note is None
+
+
+async def test_a_large_module_is_given_time_to_compile(render, site):
+    site.serve("/module.js", "var a = 1;" * 100_000, "text/javascript")
+    rendered = await render(after(3.5, f"import('/module.js').then(() => {{ {after(1, APPEND)} }})"))
+    assert LATE in rendered.html.decode()
 
 
 async def test_a_screenshot_is_of_the_page_before_it_expired(render):

@@ -13,7 +13,7 @@ const LEAVING_TEXT =
 const EXPIRY_TEXT = /session|expire|inactiv|(?:sign|log)(?:ged|ed)?[ -]?out|会话|过期|超时/i;
 const NUMBER = /\d[\d,]*(?:\.\d+)?/g;
 const DIALOG = "dialog, [role=dialog], [role=alertdialog], [aria-modal=true], div[id*=consent i], div[id*=cookie i]";
-const NOTICE = `${DIALOG}, [role=alert], [role=status]`;
+const NOTICE = `${DIALOG}, [role=alert]`;
 const LONGEST_NOTICE = 400;
 const [HIDDEN, CLEAR, SHOWN] = [0, 1, 2];
 

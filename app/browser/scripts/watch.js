@@ -42,7 +42,16 @@ watchJobs(window.SubtleCrypto?.prototype, ["digest", "importKey", "generateKey",
 watchJobs(window.WebAssembly, ["compile", "compileStreaming", "instantiate", "instantiateStreaming"]);
 watchJobs(Blob.prototype, ["text", "arrayBuffer"]);
 watchJobs(IDBFactory.prototype, ["open"], onAnyOf(["success", "error", "blocked"]));
-watchJobs(IDBDatabase.prototype, ["transaction"], onAnyOf(["complete", "abort"]));
+
+// A cursor takes a task for each record. Virtual time would leap ahead and stop between any two, were the page idle.
+const busyChannel = new MessageChannel();
+let transactions = 0;
+const stayBusy = () => transactions && busyChannel.port2.postMessage(0);
+busyChannel.port1.onmessage = stayBusy;
+watchJobs(IDBDatabase.prototype, ["transaction"], (transaction, done) => {
+  if (!transactions++) stayBusy();
+  onAnyOf(["complete", "abort"])(transaction, () => (transactions--, done()));
+});
 
 // A worker is busy from its start, and from each message to it, until it next answers.
 const awaitAnswer = (worker) => onAnyOf(["message", "error"])(worker, startJob());
