@@ -66,7 +66,7 @@ def main() -> None:
         if example.kind == "article":
             groups[f"{example.origin}, complete articles"].append((example, weights))
     for example in deployed_examples(arguments.held_out) if arguments.held_out else ():
-        groups[f"held out, {state(example)}"].append((example, shipped_weights()))
+        groups[f"held out, {example.origin}, {state(example)}"].append((example, shipped_weights()))
     for folder in arguments.manual:
         groups[f"manual, {folder}"] = [(example, shipped_weights()) for example in manual_examples(folder)]
     report(groups, names_faults=arguments.list)

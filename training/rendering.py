@@ -152,10 +152,10 @@ def fit_weights(examples: list[Example]) -> Weights:
     """
     real = [example for example in examples if example.origin != WRITTEN and example.settled is None]
     written = [example for example in examples if example.origin == WRITTEN and example.settled is None]
-    names = list(real[0].full)
+    names = sorted({name for example in real for name in example.full})
 
     def table(rows: list[Signs]) -> Numbers:
-        return np.c_[np.log1p([[float(signs[name]) for name in names] for signs in rows]), np.ones(len(rows))]
+        return np.c_[np.log1p([[float(signs.get(name, 0)) for name in names] for signs in rows]), np.ones(len(rows))]
 
     # A page is seen twice, since a decision is taken at a glance as well as in full.
     design = table([example.glance for example in real] + [example.full for example in real])

@@ -101,6 +101,8 @@ _DEEDS = {
 }
 _DEED_PATTERNS = [(deed, re.compile(pattern)) for deed, pattern in _DEEDS.items()]
 _IMPORT = re.compile(r"(?:import|from)[ (]*`(\.{0,2}/[^`]+)`")
+# A script that picks any other tag means one within an element that it already holds.
+_BOXES = ("main", "article", "section", "table", "tbody", "ul", "ol", "pre")
 _MOST_IMPORTS = 10
 _MOST_TARGETS = 30
 _LOOK_BACK = 60
@@ -231,7 +233,7 @@ def _picks(text: str) -> dict[int | str, str]:
         if "ClassName" in call[2]:
             selector = f".{selector}"
         elif re.fullmatch(r"[\w-]+", selector):
-            selector = f"[id='{selector}']" + (f", {selector}" if "ById" not in call[2] and selector.isalpha() else "")
+            selector = f"[id='{selector}']" + (f", {selector}" if "ById" not in call[2] and selector in _BOXES else "")
         picks[pick.end()] = selector
         if call[1]:
             picks[call[1]] = selector

@@ -103,6 +103,7 @@ COMPLETE = [
     article(BUNDLE + ANALYTICS),
     page(f"<div id=root>{prose()}</div>{BUNDLE}"),
     page("<h1>Opening hours</h1><p>Daily, 9 to 5.</p>"),
+    site(f"<h1>Uploading</h1><p>This has moved to the guide.</p><div class=clearer></div>{BUNDLE}"),
     page(f"<h1>Opening hours</h1><p>Daily, 9 to 5.</p>{ANALYTICS}{BUNDLE}"),
     page("<h1>Hours</h1><p>Daily.</p><script type=application/ld+json>{}</script><div id=x></div>"),
     page(

@@ -57,10 +57,8 @@ class Places:
 
     @cached_property
     def empty_boxes(self) -> list[Element]:
-        """Containers with no element in them, and those with an id that have no text."""
-        boxes = self._page.select(f"{CONTAINER}:is([id], :not(:has(> *))), p[id]")
-        empty = [box for box in boxes[: 10 * _MOST_ELEMENTS] if is_gap(box)]
-        return [box for box in empty[:_MOST_ELEMENTS] if self.is_for_content(box)]
+        """The empty places for content that have an id."""
+        return self.gaps(f"[id]:is({CONTAINER}, p):not(:has(> * > * > *))")
 
 
 def is_gap(element: Element) -> bool:

@@ -7,7 +7,6 @@ browser shows on deployed sites.
 import json
 import math
 import re
-from collections.abc import Mapping
 from dataclasses import asdict, dataclass, field
 from functools import cache
 from pathlib import Path
@@ -15,14 +14,12 @@ from urllib.parse import urlsplit
 
 from app.content.document import Link
 from app.content.html.places import Places
-from app.content.html.render_signs import Signs, code_signs, in_context, markup_signs
+from app.content.html.render_signs import Signs, code_signs, markup_signs, unread_code_signs
+from app.content.html.scripts import Code
 from app.content.html.survey import MAIN_REGION, Survey
 from app.content.html.text import size
-from app.content.script_digest import LARGEST_SCRIPT
 
 WEIGHTS_FILE = Path(__file__).with_name("render_weights.json")
-GLANCE = 4000
-"""How many characters of inline code are read on every page."""
 
 _FETCHES_ITSELF = ", ".join(
     [f"[{name}*={event}]" for name in ("hx-trigger", "data-hx-trigger") for event in ("load", "revealed", "intersect")]
@@ -87,17 +84,16 @@ class Evidence:
         self._markup = markup_signs(survey, self._places, is_dated=is_dated)
 
     def at_a_glance(self) -> Signs:
-        return self._signs(GLANCE, {})[0]
+        return self._signs(self._survey.scripts.glance())
 
     def in_full(self) -> tuple[Signs, list[Link]]:
         """With the site's own scripts that are not at hand."""
-        return self._signs(LARGEST_SCRIPT, self._survey.scripts.digests)
+        code = self._survey.scripts.read()
+        return self._signs(code), code.unread
 
-    def _signs(self, budget: int, digests: Mapping[str, bytes]) -> tuple[Signs, list[Link]]:
-        survey = self._survey
-        code = survey.scripts.read(budget, digests)
-        signs = self._markup | code_signs(survey, self._places, code.routines)
-        return in_context(signs, survey, has_unread_code=code.is_partial), code.unread
+    def _signs(self, code: Code) -> Signs:
+        signs = self._markup | code_signs(self._survey, self._places, code.routines)
+        return signs | unread_code_signs(signs, self._survey) if code.is_partial else signs
 
 
 def decide(survey: Survey, url: str, *, is_dated: bool) -> Decision:
@@ -137,7 +133,7 @@ def certain_reason(survey: Survey, url: str) -> str | None:
 
 def _frame_holds_content(survey: Survey) -> bool:
     places = Places(survey.core)
-    for frame in places.select("iframe[src], frame[src]"):
+    for frame in places.select("[src]:is(iframe, frame)"):
         if not _NO_DOCUMENT.search(frame.attr("src") or "") and frame.attr("height") not in ("0", "1"):
             main = frame.closest(f"{MAIN_REGION}, #content, #main")
             fills_main = main is not None and size(main.text) < _SHORT_PAGE / 2 and places.is_for_content(frame)

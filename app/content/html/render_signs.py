@@ -1,6 +1,6 @@
 """Measures the signs that scripts will add to a page. `render_decision` weighs them.
 
-Each sign is an amount or a count, in units such that 1 is a plain case of it.
+Each sign is an amount or a count, in units such that 1 is a plain case of it. One that is left out is 0.
 """
 
 import re
@@ -21,6 +21,7 @@ _TEXT_REGION = f"{MAIN_REGION}, article, section"
 _MAIN_BY_NAME = "article, :is(div, section):is(#content, #main, #main-content):not([tabindex])"
 _LIST_NAME = re.compile(r"list|grid|cards|items|posts|container|content|results|feed|products|projects|news|row")
 _FILL_COMMENT = re.compile(r"\bjs|script|dynamic|load|insert|inject|populat|render|generat|动态|加载|渲染|生成", re.I)
+_LETTER = re.compile(r"[^\W\d]")
 _HAS_SOURCE = "[data-src], [data-url], [data-endpoint], [data-include]"
 _PLACEHOLDER = (
     "[aria-busy=true], [class*=skeleton i], [class*=shimmer], [class*=spinner], .loading, .loader,"
@@ -31,21 +32,14 @@ _UNBOUND = "[v-for], [v-html], [v-text], [ng-repeat], :is([x-html], [x-text], [n
 _TRANSLATED = "[data-i18n], [data-translate], [data-key], [data-lang-key], [data-en]"
 _WAITING_WORDS = ("oading", "OADING", "etching", "e wait", "onnecting", "nitiali", "载", "載", "读取", "获取", "稍")
 # Amounts of text.
-_NAME, _PARAGRAPH, _ARTICLE = 60, 300, 6000
+_WORD, _NAME, _PARAGRAPH, _ARTICLE = 5, 60, 300, 6000
 _MANY = 4
-_FEW_SCRIPTS = 4
-# A page with dozens of scripts shows these whether it is complete or not.
-_WEAK = (
-    *("empty lists", "empty boxes in the text", "empty sections", "empty boxes that name a script or a source"),
-    *("empty custom element", "empty lines", "placeholder", "prose in code"),
-)
+_FEW_SCRIPTS, _MANY_SCRIPTS = 4, 16
 _MOST_TARGETS = 60
 
 
 def markup_signs(survey: Survey, places: Places, *, is_dated: bool) -> Signs:
-    core, addresses = survey.core, survey.scripts.addresses
-    boxes = places.empty_boxes
-    named = [box for box in boxes if box.attr("id")]
+    core = survey.core
     regions = core.select(MAIN_REGION)[:50]
     main_size = sum(size(region.text) for region in regions) if regions else survey.core_size
     return {
@@ -53,24 +47,36 @@ def markup_signs(survey: Survey, places: Places, *, is_dated: bool) -> Signs:
         "main text": main_size / _PARAGRAPH,
         "paragraphs": len(core.select("p")) / 4,
         "dated text": is_dated and min(main_size, survey.prose_size) > 2 * _PARAGRAPH,
-        "next to no text": survey.core_size < _NAME and bool(addresses) and not core.select_one("p, td, li"),
+        "next to no text": bool(survey.scripts.addresses) and _is_bare(survey),
         "empty main region": _main_is_empty(regions or core.select(_MAIN_BY_NAME)[:50], places),
         "empty mount point": bool(places.gaps(MOUNT_POINT)),
-        "empty lists": _count(box.tag in ("ul", "ol", "tbody") or _LIST_NAME.search(names(box)) for box in named),
-        "empty boxes in the text": _count(box.closest(_TEXT_REGION) for box in named),
-        "empty sections": _count(map(_is_all_under_its_heading, named)),
-        "empty boxes that name a script or a source": _count(map(_says_it_will_be_filled, boxes)),
         "empty tables": _count(_has_only_headings(table) for table in places.select("table:has(th)")),
-        "empty custom element": _has_empty_custom_element(survey, places),
-        "empty lines": _count(places.gaps(f":is({HEADINGS}, p):is([id], [data-i18n]):empty")),
-        "placeholder": any(not shape.closest("picture, figure") for shape in _placeholders(places)),
         "placeholder after the headline": any(map(_stands_for_the_text, places.gaps("h1 + *")[:3])),
         "loading message": _says_loading(survey, places),
         "scroll sentinel": bool(places.gaps(_SENTINEL)),
         "bare template": _has_unfilled_template(survey),
         "translated elements": min(len(core.select(_TRANSLATED)) / 30, _MANY),
         "request for scripts": survey.core_size < 2 * _PARAGRAPH and bool(NEEDS_SCRIPTS.search(survey.text)),
+        **_weak_signs(survey, places),
     }
+
+
+def _weak_signs(survey: Survey, places: Places) -> Signs:
+    """A page with dozens of scripts shows these whether it is complete or not, so it is not searched for them."""
+    fewness = _fewness(survey)
+    if not fewness:
+        return {}
+    boxes = places.empty_boxes
+    signs = {
+        "empty lists": _count(box.tag in ("ul", "ol", "tbody") or _LIST_NAME.search(names(box)) for box in boxes),
+        "empty boxes in the text": _count(box.closest(_TEXT_REGION) for box in boxes),
+        "empty sections": _count(map(_is_all_under_its_heading, boxes)),
+        "empty boxes that name a script or a source": _count_announced_boxes(survey, places),
+        "empty custom element": _has_empty_custom_element(survey, places),
+        "empty lines": _count(places.gaps(f":is({HEADINGS}, p):is([id], [data-i18n]):empty")),
+        "placeholder": any(not shape.closest("picture, figure") for shape in _placeholders(places)),
+    }
+    return {name: amount * fewness for name, amount in signs.items()}
 
 
 def code_signs(survey: Survey, places: Places, routines: list[Routine]) -> Signs:
@@ -99,8 +105,8 @@ def code_signs(survey: Survey, places: Places, routines: list[Routine]) -> Signs
         filled |= gaps
         if not gaps and any(box.matches(CONTAINER) for box in boxes):
             rewriters.update([routine], (by_name[name] for name in routine.mentions if name in by_name))
-    strings = {word for routine in routines for text in routine.strings for word in re.findall(r"[\w-]+", text)}
-    named = {box for box in places.empty_boxes if box.attr("id") in strings}
+    words = set(re.findall(r"[\w-]+", " ".join(text for routine in routines for text in routine.strings)))
+    named = {box for box in places.empty_boxes if box.attr("id") in words} if fetches else set()
     prose = sum(routine.prose for routine in routines)
     in_main = any(box.closest(f"{MAIN_REGION}, article") for box in filled | labelled | named)
     translates = _does(routines, Deed.READS_LANGUAGE) and not _is_english(survey.text)
@@ -112,7 +118,7 @@ def code_signs(survey: Survey, places: Places, routines: list[Routine]) -> Signs
         "rewritten with markup": min(sum(routine.tags for routine in rewriters) / 10, _MANY),
         "rewritten after a fetch": _does(rewriters, Deed.FETCHES),
         "extended on scrolling": _does(rewriters, Deed.WATCHES_SCROLLING),
-        "prose in code": min(prose / (survey.core_size + 2 * _PARAGRAPH), _MANY),
+        "prose in code": min(prose / (survey.core_size + 2 * _PARAGRAPH), _MANY) * _fewness(survey),
         "translated for the browser": translates and (fetches or prose > survey.core_size / 2),
         "app mounted": _does(routines, Deed.MOUNTS_APP),
         "element defined": _does(routines, Deed.DEFINES_ELEMENT) and _has_empty_custom_element(survey, places),
@@ -122,16 +128,24 @@ def code_signs(survey: Survey, places: Places, routines: list[Routine]) -> Signs
     }
 
 
-def in_context(signs: Signs, survey: Survey, *, has_unread_code: bool) -> Signs:
-    """An empty place means more among few scripts, and where one that may fill it has not been read."""
-    fewness = (_FEW_SCRIPTS / max(len(survey.scripts.addresses), _FEW_SCRIPTS)) ** 2
-    doubt = has_unread_code * fewness
+def unread_code_signs(signs: Signs, survey: Survey) -> Signs:
+    """An empty place means more where a script that may fill it has not been read."""
+    is_empty = signs.get("empty boxes in the text") or signs.get("empty sections")
+    is_waiting = signs.get("placeholder") or signs["loading message"]
     return {
-        **signs,
-        **{name: signs[name] * fewness for name in _WEAK},
-        "empty place and unread code": doubt * min(signs["empty boxes in the text"] + signs["empty sections"], 1),
-        "waiting place and unread code": doubt * (signs["placeholder"] or signs["loading message"]),
+        "empty place and unread code": bool(is_empty) * _fewness(survey),
+        "waiting place and unread code": bool(is_waiting) * _fewness(survey),
     }
+
+
+def _fewness(survey: Survey) -> float:
+    """1 for a page with few linked scripts, falling to 0 for one with many."""
+    count = len(survey.scripts.addresses)
+    return (_FEW_SCRIPTS / max(count, _FEW_SCRIPTS)) ** 2 if count < _MANY_SCRIPTS else 0
+
+
+def _is_bare(survey: Survey) -> bool:
+    return survey.core_size < _NAME and (not survey.core.select_one("p, td, li") or survey.size_beyond([]) < _WORD)
 
 
 def _count(cases: Iterable[object]) -> int:
@@ -156,6 +170,9 @@ def _main_is_empty(regions: list[Element], places: Places) -> bool:
     """Several such regions are cards beside the content."""
     if len(regions) != 1 or size(regions[0].text) > 2 * _NAME or not places.is_for_content(regions[0]):
         return False
+    # The pager of an empty list has only numbers.
+    if any(_LETTER.search(part.text) and not is_unfilled(part) for part in regions[0].select("p, li, td")):
+        return False
     return is_unfilled(regions[0]) or any(map(is_gap, regions[0].select(f"{CONTAINER}, p, td")[:50]))
 
 
@@ -166,6 +183,11 @@ def _is_all_under_its_heading(box: Element) -> bool:
         return True
     part = next((part for part in near(box)[1:] if part.select_one(HEADINGS)), None)
     return part is not None and size(part.text) < _PARAGRAPH
+
+
+def _count_announced_boxes(survey: Survey, places: Places) -> int:
+    boxes = places.select(f"{CONTAINER}:not(:has(> *))") if survey.core_size < _ARTICLE else []
+    return _count(is_gap(box) and places.is_for_content(box) for box in filter(_says_it_will_be_filled, boxes))
 
 
 def _says_it_will_be_filled(box: Element) -> bool:

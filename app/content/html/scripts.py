@@ -9,7 +9,7 @@ from itertools import accumulate
 from turbohtml import Document, Element
 
 from app.content.document import Link, Source, resolve
-from app.content.script_digest import LEAVES, Routine, digest_script, link_to, load_digest, running
+from app.content.script_digest import LARGEST_SCRIPT, LEAVES, Routine, digest_script, link_to, load_digest, running
 
 _SHOW = re.compile(
     r"""\.(?:show\(|fadeIn\(|slideDown\(|hidden\s*=\s*(?:false|!1)|removeAttribute\(|classList\.(?:remove|toggle)\("""
@@ -33,6 +33,12 @@ _LIBRARY = re.compile(
 # What a bundler wrote looks elements up through its framework, and holds the text of every page of the site.
 _BUNDLE = re.compile(r"[.-](?=[\w-]{0,19}\d)\w[\w-]{7,19}(?:\.chunk)?\.m?js$|/_n[eu]xt/|/_astro/|/chunks?/")
 _CONDITION = re.compile(r"\bif\b|function|=>|&&|\?\s|reload")
+_TELLING = re.compile(
+    r"\.(?:inner[HT]|textContent|append|prepend|insertAdj|replaceCh|html\(|text\(|write|define|language|ajax|getJSON)"
+    r"|fetch\(|createApp|Vue\(|createRoot"
+)
+_LOADS = re.compile(r"""createElement\(["']script""")
+_GLANCE = 4000
 _MOST_LINKED = 10
 _MOST_INLINE = 100
 
@@ -86,9 +92,17 @@ class Scripts:
         """Whether one of them goes to another page whatever happens."""
         return any(len(code) < 300 and LEAVES.search(code) and not _CONDITION.search(code) for code in self.inline)
 
-    def read(self, budget: int, digests: Mapping[str, bytes]) -> Code:
-        """Reads the inline scripts, shortest first, up to `budget` characters, and the linked ones in `digests`."""
-        codes = sorted(self.inline, key=len)[:_MOST_INLINE]
+    def glance(self) -> Code:
+        """Reads only the short inline scripts that hold a telling word. Most are settings, or load another script."""
+        short = (code for code in self.inline[:_MOST_INLINE] if len(code) <= _GLANCE)
+        return self._read([code for code in short if _TELLING.search(code) and not _LOADS.search(code)], _GLANCE, {})
+
+    def read(self) -> Code:
+        return self._read(self.inline, LARGEST_SCRIPT, self.digests)
+
+    def _read(self, inline: list[str], budget: int, digests: Mapping[str, bytes]) -> Code:
+        """Reads inline scripts, shortest first, up to `budget` characters, and the linked ones in `digests`."""
+        codes = sorted(inline, key=len)[:_MOST_INLINE]
         spent = accumulate(map(len, codes))
         found = [digest_script(code, self.base_url) for code in codes if next(spent) <= budget]
         urls = [*self._readable_urls, *(url for digest in found for url in digest.imports)]
