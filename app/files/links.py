@@ -9,6 +9,7 @@ from contextlib import suppress
 from pathlib import Path
 from urllib.parse import quote, unquote
 
+from app.files import unfinished
 from app.files.roots import PRIVATE_FOLDER, DownloadRoots
 
 _TOKEN = re.compile(r"[0-9a-f]{32}")
@@ -17,24 +18,26 @@ _LINK = re.compile(rf"https?://[^?#]*/files/({_TOKEN.pattern})/")
 
 class FileLinks:
     def __init__(self, roots: DownloadRoots, seconds: float) -> None:
-        self._roots, self._seconds = roots, seconds
+        self._roots, self.seconds = roots, seconds
 
     def issue(self, path: Path, public_url: str | None) -> str:
-        self._roots.sweep(self._seconds)
+        """Link to a file that was just saved. If that fails the file is removed, since no reply will name it."""
         root = next(root for root in self._roots.all if path.is_relative_to(root))
         token = secrets.token_hex(16) if public_url else _local_token(path.as_uri())
         # Relative, since replicas may mount the volume at different places.
-        record = {"path": str(path.relative_to(root)), "file": _identity(path), "expires": time.time() + self._seconds}
-        (self._roots.private_folder(root, "links") / token).write_text(json.dumps(record))
+        record = {"path": str(path.relative_to(root)), "file": _identity(path), "expires": time.time() + self.seconds}
+        try:
+            self._write(root, "links", token, json.dumps(record).encode())
+        except OSError:
+            path.unlink()
+            raise
         return f"{public_url}/files/{token}/{quote(path.name, safe='')}" if public_url else path.as_uri()
 
     def publish(self, name: str, content: bytes, public_url: str | None) -> str:
         """Link to content that is kept only as long as the link works."""
+        self._roots.sweep(self.seconds)
         stem, _, extension = name.rpartition(".")
-        path = (
-            self._roots.private_folder(self._roots.default, "published") / f"{stem}-{secrets.token_hex(6)}.{extension}"
-        )
-        path.write_bytes(content)
+        path = self._write(self._roots.default, "published", f"{stem}-{secrets.token_hex(6)}.{extension}", content)
         return self.issue(path, public_url)
 
     def find(self, token: str) -> Path | None:
@@ -46,6 +49,18 @@ class FileLinks:
             return self._look_up(_local_token(file_url))
         link = _LINK.match(file_url)
         return self._look_up(link[1]) if link else None
+
+    def _write(self, root: Path, purpose: str, name: str, content: bytes) -> Path:
+        def write() -> Path:
+            path = self._roots.private_folder(root, purpose) / name
+            try:
+                path.write_bytes(content)
+            except OSError:
+                path.unlink(missing_ok=True)
+                raise
+            return path
+
+        return unfinished.with_room(self._roots.staging_folders, root, write)
 
     def _look_up(self, token: str) -> Path | None:
         for root in self._roots.all:

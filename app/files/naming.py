@@ -1,9 +1,13 @@
 """What to call a download, and whether its content is what that name promises."""
 
+import re
+import zlib
+from contextlib import suppress
 from typing import NamedTuple
 
 from app.errors import ToolError
 from app.files.names import name_from_disposition, name_from_path, safe_name, split_extension
+from app.net.compression import GZIP_MAGIC
 from app.net.response import Response
 from app.net.urls import parse_url
 
@@ -34,6 +38,12 @@ _BINARY = {"bin", "iso", "img", "dmg", "pkg", "appimage", "torrent", "mobi", "ca
 )
 _TEXT = {"txt", "csv", "tsv", "json", "jsonl", "xml", "svg", "md", "yaml", "yml", "html", "htm"}
 _SERVER_SCRIPTS = {"php", "asp", "aspx", "ashx", "jsp", "do", "action", "cgi", "cfm"}
+_GZIP = {"gz", "tgz", "svgz"}
+_PAGES = {"html", "htm", "xhtml", "shtml"}
+_ARCHIVE_TYPE = re.compile(r"application/(x-)?(g(un)?zip|g?tar|tgz|compressed)", re.I)
+_PAGE_START = re.compile(rb"\s*<(!doctype html|html|head|script)", re.I)
+# Enough to unpack a tar archive's first header.
+GZIP_HEAD_BYTES = 4096
 
 
 class FileType(NamedTuple):
@@ -55,11 +65,11 @@ def _suggested_name(response: Response) -> str:
     )
 
 
-def choose_name(filename: str | None, response: Response, kind: FileType) -> str:
+def choose_name(filename: str | None, response: Response, kind: FileType, head: bytes) -> str:
     if name := safe_name(filename or ""):
         return name
     name = _suggested_name(response) or "download"
-    extension = kind.extension
+    extension = ".tar.gz" if _is_tar(_gunzipped(head)) else kind.extension
     if extension and _suffix(name) in _SERVER_SCRIPTS and extension != ".txt":
         name = split_extension(name)[0]
     # "Report.Final" has no extension either, which shows when the content is plainly something else.
@@ -67,10 +77,27 @@ def choose_name(filename: str | None, response: Response, kind: FileType) -> str
     return safe_name(name + extension) if extension and unnamed else name
 
 
-def is_gzip_file(filename: str | None, response: Response) -> bool:
-    """Servers often label a .gz file as gzip-encoded. Decoding it would save something else under that name."""
-    name = safe_name(filename or "") or _suggested_name(response)
-    return _suffix(name) in ("gz", "tgz", "svgz") and response.codings in (["gzip"], ["x-gzip"])
+def is_stored_gzip(filename: str | None, response: Response, head: bytes) -> bool:
+    """Whether a body labelled as gzip-encoded is the file itself, as servers often label a stored .gz file."""
+    if response.codings not in (["gzip"], ["x-gzip"]):
+        return False
+    name, inner = safe_name(filename or "") or _suggested_name(response), _gunzipped(head)
+    is_page = _PAGE_START.match(inner) and _suffix(split_extension(name)[0]) not in _PAGES
+    if inner.startswith(GZIP_MAGIC) or is_page:
+        return False
+    if _suffix(name) in _BINARY | _TEXT | _GZIP:
+        return _suffix(name) in _GZIP
+    return _is_tar(inner) or _ARCHIVE_TYPE.match(response.content_type) is not None
+
+
+def _gunzipped(head: bytes) -> bytes:
+    with suppress(zlib.error):
+        return zlib.decompressobj(16 + zlib.MAX_WBITS).decompress(head, 512)
+    return b""
+
+
+def _is_tar(head: bytes) -> bool:
+    return head.startswith(b"ustar", 257)
 
 
 def refuse_page_in_disguise(url: str, filename: str | None, name: str) -> None:
@@ -81,6 +108,19 @@ def refuse_page_in_disguise(url: str, filename: str | None, name: str) -> None:
         raise ToolError(
             "unsupported_type", message + "WebFetch to find the real link, or save it under a .html filename."
         )
+
+
+def page_note(url: str, filename: str | None, response: Response) -> str | None:
+    """For HTML content that no name or header shows to be the file that was meant."""
+    asked = parse_url(url)
+    is_direct = not asked.query and response.url.path == asked.path
+    is_named = _suffix(filename or (name_from_path(asked.raw_path) if is_direct else "")) in _PAGES
+    if is_named or (response.raw_header("content-disposition") or b"").lower().startswith(b"attachment"):
+        return None
+    return (
+        "What was saved is a web page. If you expected a file, the page may ask to confirm the download: "
+        "read finalUrl with WebFetch to find the real link."
+    )
 
 
 def mismatch(name: str, kind: FileType, size: int) -> str | None:

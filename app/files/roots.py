@@ -7,10 +7,12 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from app.errors import ToolError
+from app.files import unfinished
 from app.files.names import safe_name
 
 # The service's own files, in each root. Callers cannot name a hidden folder, so they cannot write here.
 PRIVATE_FOLDER = ".webtools"
+_STAGING = "partial"
 _SWEEP_SECONDS = 3600
 
 
@@ -29,6 +31,7 @@ class DownloadRoots:
         self.default = self.all[0]
         self._aliases = [(Path("downloads"), self.default)]
         self._aliases += [(given, root) for given, root in zip(roots, self.all, strict=True) if given.parts]
+        self.staging_folders = [root / PRIVATE_FOLDER / _STAGING for root in self.all]
         self._next_sweep = 0.0
 
     def folder(self, save_dir: str) -> Path:
@@ -57,22 +60,25 @@ class DownloadRoots:
 
     def staging_folder(self, folder: Path) -> Path:
         """Where a download waits until it is whole: on the same disk as `folder`, so that it moves at once."""
-        staging = self.private_folder(self.root_of(folder) or self.default, "partial")
+        staging = self.private_folder(self.root_of(folder) or self.default, _STAGING)
         existing = next(path for path in (folder, *folder.parents) if path.exists())
         if not existing.is_dir():
             raise NotADirectoryError(f"{existing} is a file, not a folder")
         return staging if existing.stat().st_dev == staging.stat().st_dev else existing
 
-    def sweep(self, max_age: float) -> None:
-        """Now and then, remove the service's own files once they are of no more use."""
+    def sweep(self, max_age: float, *staging: Path) -> None:
+        """Remove the service's own files once they are of no more use, in the roots and in `staging` folders."""
         now = time.time()
+        unfinished.remove_older([*self.staging_folders, *staging], now - max_age)
+        # Links can be many, so they are gone through only now and then.
         if now < self._next_sweep:
             return
         self._next_sweep = now + _SWEEP_SECONDS
         for root in self.all:
             for path in root.glob(f"{PRIVATE_FOLDER}/*/*"):
                 with suppress(OSError):
-                    if os.lstat(path).st_mtime < now - max_age:
+                    is_in_use = path.parent.name == _STAGING and path.with_suffix(".part").exists()
+                    if os.lstat(path).st_mtime < now - max_age and not is_in_use:
                         path.unlink()
 
     def _locate(self, path: Path) -> Path:

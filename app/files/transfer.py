@@ -2,14 +2,16 @@
 
 import asyncio
 import re
-from collections.abc import Awaitable, Callable
+from collections.abc import AsyncIterator, Awaitable, Callable
 
 from app.errors import ToolError
-from app.files.naming import is_gzip_file
-from app.files.partial import PartialFile
+from app.files.naming import GZIP_HEAD_BYTES, is_stored_gzip
+from app.files.partial import PartialFile, Version
 from app.models.download import FileDownloadArguments
+from app.net import compression
 from app.net.client import Network
-from app.net.response import Response, SizeLimit
+from app.net.response import Response, SizeLimit, take
+from app.net.urls import parse_url
 from app.settings import Settings
 
 _CONTENT_RANGE = re.compile(r"bytes (\d{1,20})-\d+/(\d{1,20})")
@@ -18,6 +20,10 @@ _RESUME_PAUSES = (0, 0.25, 0.5, 1, 2, 4)
 _RESTART_PAUSES = (0, 0.25)
 # A trickle of single bytes is no progress.
 _PROGRESS_BYTES = 1024
+_OVERLAP_BYTES = 16 * 1024
+
+# What is still to come, and the size of the whole file if it is known.
+_Body = tuple[AsyncIterator[bytes], int | None]
 
 
 class Transfer:
@@ -36,7 +42,10 @@ class Transfer:
         self._limit = SizeLimit(self._settings.max_download_bytes, "WEBTOOLS_MAX_DOWNLOAD_MB")
         self._headers = {"accept-encoding": "identity"} | {k.lower(): v for k, v in (arguments.headers or {}).items()}
         self._furthest = 0
+        self._last_progress = 0
         self._answered = False
+        self.decoded = False
+        """Whether a Content-Encoding was undone."""
 
     async def run(self) -> Response:
         """Returns the answer that completed the file."""
@@ -61,7 +70,7 @@ class Transfer:
                         self._partial.version = None
                     raise
                 resumable = self._partial.version is not None
-                fruitless = 0 if resumable and self._furthest > furthest else fruitless + 1
+                fruitless = 0 if resumable and self._furthest >= furthest + _PROGRESS_BYTES else fruitless + 1
                 pauses = _RESUME_PAUSES if resumable else _RESTART_PAUSES
                 if fruitless >= len(pauses):
                     raise ToolError(error.code, error.message + self._advice()) from None
@@ -70,54 +79,96 @@ class Transfer:
     async def _attempt(self) -> Response | None:
         """None means that what we hold cannot be continued, and has been dropped."""
         partial = self._partial
+        start = self._resume_from()
         resuming = (
-            {"range": f"bytes={partial.size}-", "if-range": partial.version} if partial.size and partial.version else {}
+            {"range": f"bytes={start}-", "if-range": partial.version.validator}
+            if partial.version and partial.size
+            else {}
         )
         async with self._network.open(self._arguments.url, headers=self._headers | resuming) as response:
             self._answered = True
-            decode = not is_gzip_file(self._arguments.filename, response)
-            encoded = decode and bool(response.codings)
-            if resuming and response.status in (206, 416):
-                total = None if encoded else self._continued_total(response)
-                if total is None:
-                    await partial.restart(None, None)
-                    return None
-                self._limit.check(total)
-            else:
-                total = await self._begin(response, encoded=encoded)
-            async for chunk in response.chunks(self._limit, decode=decode):
+            body = await (
+                self._resume(response, start) if resuming and response.status in (206, 416) else self._begin(response)
+            )
+            if body is None:
+                await self._restart(None, None)
+                return None
+            chunks, total = body
+            async for chunk in chunks:
                 await partial.append(chunk)
                 self._advance(total)
         if total is not None and partial.size != total:
             raise ToolError("connection", f"The server sent {partial.size} of {total} bytes.")
         return response
 
-    async def _begin(self, response: Response, *, encoded: bool) -> int | None:
+    def _resume_from(self) -> int:
+        """Where the version leaves room for doubt, the last bytes are asked for again, to be compared.
+
+        The query of a redirect's target is no part of the version, since a signed link has a new one each time.
+        """
+        size, version = self._partial.size, self._partial.version
+        return max(size - _OVERLAP_BYTES, 0) if version and (version.redirect or version.size is None) else size
+
+    async def _begin(self, response: Response) -> _Body:
         if response.status == 204:
             raise ToolError("no_content", "The server answered 204 No Content: there is no file. Check the URL.")
         if not 200 <= response.status < 300:
             raise await self._explain_status(response)
         self._limit.check(response.declared_length or 0)
         own_range = "range" in self._headers
-        total = None if encoded else response.declared_length
+        total = response.declared_length
         if response.status == 206 and not own_range and (sent := _sent_range(response)):
             if sent[0]:
                 raise ToolError("http_status", "The server sent a part of the file unasked. Use another source.")
             total = sent[1]
-        await self._partial.restart(None if encoded or own_range else _version(response), total)
-        return total
+        chunks = response.chunks(self._limit, decode=False)
+        self.decoded = False
+        if response.codings:
+            head = await take(chunks, GZIP_HEAD_BYTES)
+            chunks = _joined(head, chunks)
+            self.decoded = not is_stored_gzip(self._arguments.filename, response, head)
+        if self.decoded:
+            total = None
+            for coding in response.codings:
+                chunks = compression.decompress(chunks, coding)
+        await self._restart(None if self.decoded or own_range else self._version(response, total), total)
+        return chunks, total
 
-    def _continued_total(self, response: Response) -> int | None:
-        """Some servers honour Range and ignore If-Range, so the version is checked here too."""
-        sent = _sent_range(response)
-        same_version = _version(response) in (None, self._partial.version)
-        return sent[1] if sent and sent[0] == self._partial.size and same_version else None
+    async def _resume(self, response: Response, start: int) -> _Body | None:
+        """None unless this is the rest of the same file. Some servers honour Range and ignore If-Range."""
+        partial, sent = self._partial, _sent_range(response)
+        if not (partial.version and sent and sent[0] == start):
+            return None
+        total = sent[1]
+        held, offered = partial.version, self._version(response, total)
+        if offered and held.size is None:
+            # Neither is known of what 0.1.0 stored. The overlap shows another encoding.
+            held = held._replace(size=total, encoded=offered.encoded)
+        if offered != held:
+            return None
+        self._limit.check(total)
+        chunks = response.chunks(self._limit, decode=False)
+        overlap = await partial.read(start, partial.size - start)
+        head = await take(chunks, len(overlap))
+        return (_joined(head[len(overlap) :], chunks), total) if head.startswith(overlap) else None
+
+    def _version(self, response: Response, size: int | None) -> Version | None:
+        # If-Range takes only a strong validator.
+        validator = response.etag if response.etag and not response.etag.startswith("W/") else response.last_modified
+        moved = response.url != parse_url(self._arguments.url).copy_with(userinfo=b"")
+        redirect = str(response.url.copy_with(query=None, fragment=None)) if moved else None
+        return Version(validator, size, bool(response.codings), redirect) if validator else None
+
+    async def _restart(self, version: Version | None, total: int | None) -> None:
+        self._last_progress = 0
+        await self._partial.restart(version, total)
 
     def _advance(self, total: int | None) -> None:
         size = self._partial.size
         self._limit.check(size)
-        if size >= self._furthest + _PROGRESS_BYTES:
-            self._furthest = size
+        self._furthest = max(self._furthest, size)
+        if size >= self._last_progress + _PROGRESS_BYTES:
+            self._last_progress = size
             self._stall.reschedule(asyncio.get_running_loop().time() + self._settings.download_stall_seconds)
         if self._progress:
             self._progress(size, total)
@@ -134,6 +185,8 @@ def _sent_range(response: Response) -> tuple[int, int] | None:
     return (int(sent[1]), int(sent[2])) if sent else None
 
 
-def _version(response: Response) -> str | None:
-    """If-Range takes only a strong validator."""
-    return response.etag if response.etag and not response.etag.startswith("W/") else response.last_modified
+async def _joined(head: bytes, rest: AsyncIterator[bytes]) -> AsyncIterator[bytes]:
+    if head:
+        yield head
+    async for chunk in rest:
+        yield chunk

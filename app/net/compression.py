@@ -18,7 +18,7 @@ else:
 ACCEPTED = "gzip, deflate, br, zstd"
 _STEP = 512 * 1024
 _MAX_LAYERS = 2
-_GZIP_MAGIC = b"\x1f\x8b"
+GZIP_MAGIC = b"\x1f\x8b"
 
 
 class _Decoder(Protocol):
@@ -42,9 +42,9 @@ class _Zlib:
                 if len(data) < 2:
                     self._pending = data
                     return
-                if self.finished and not data.startswith(_GZIP_MAGIC):
+                if self.finished and not data.startswith(GZIP_MAGIC):
                     return  # Padding after the last member.
-                wrapped = data.startswith(_GZIP_MAGIC) or (data[0] & 15 == 8 and int.from_bytes(data[:2]) % 31 == 0)
+                wrapped = data.startswith(GZIP_MAGIC) or (data[0] & 15 == 8 and int.from_bytes(data[:2]) % 31 == 0)
                 self._stream = zlib.decompressobj(32 + zlib.MAX_WBITS if wrapped else -zlib.MAX_WBITS)
             while piece := self._stream.decompress(data, _STEP):
                 yield piece

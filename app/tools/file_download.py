@@ -21,6 +21,7 @@ from app.tools.statuses import status_error
 
 # Challenge and login pages are small.
 _MAX_WALL_BYTES = 1024 * 1024
+_DECODED = "The server sent this compressed (Content-Encoding); size and sha256 are those of the unpacked file."
 
 
 async def file_download(arguments: FileDownloadArguments, call: Call) -> FileDownloadReply:
@@ -29,21 +30,23 @@ async def file_download(arguments: FileDownloadArguments, call: Call) -> FileDow
     folder = services.roots.folder(arguments.save_dir)
     # With other credentials the same URL may be another file.
     key = hashlib.sha256(repr((str(url), sorted((arguments.headers or {}).items()))).encode()).hexdigest()[:32]
-    async with PartialFile.claim(partial(services.roots.staging_folder, folder), key) as file:
-        response = await Transfer(
+    async with PartialFile.claim(services.roots, folder, key, services.links.seconds) as file:
+        transfer = Transfer(
             arguments,
             file,
             network=services.network,
             settings=services.settings,
             progress=call.progress,
             explain_status=partial(_explain_status, services),
-        ).run()
+        )
+        response = await transfer.run()
         file.version = None
-        head = await file.head(_MAX_WALL_BYTES)
+        head = await file.read(0, _MAX_WALL_BYTES)
         media_type = _media_type(head[: sniff.HEAD_BYTES], response)
         kind = naming.FileType(media_type, sniff.extension(media_type) or "", sniff.is_text(media_type))
-        name = naming.choose_name(arguments.filename, response, kind)
-        if media_type == sniff.HTML and head:
+        name = naming.choose_name(arguments.filename, response, kind, head)
+        is_page = media_type == sniff.HTML and bool(head)
+        if is_page:
             if file.size <= _MAX_WALL_BYTES and (wall := await _wall(services, head, response)):
                 raise wall
             naming.refuse_page_in_disguise(arguments.url, arguments.filename, name)
@@ -64,7 +67,9 @@ async def file_download(arguments: FileDownloadArguments, call: Call) -> FileDow
             "filename was changed to a plain, portable name; saveDir chooses the folder." if renamed else None,
             f"{name} exists already, so this file got a numbered name." if path.name != name else None,
             "This is only the part that the Range header asked for." if only_range else None,
+            _DECODED if transfer.decoded else None,
             naming.mismatch(name, kind, file.size),
+            naming.page_note(arguments.url, arguments.filename, response) if is_page else None,
         ),
     )
 

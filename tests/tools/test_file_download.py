@@ -3,14 +3,15 @@ import errno
 import gzip
 import hashlib
 import os
-from io import FileIO
+import tarfile
+from io import BytesIO, FileIO
 from pathlib import Path
 
 import httpx
 import pytest
 from aiohttp import web
 
-from app.files import partial
+from app.files import unfinished
 from tests.servers import eventually
 
 PDF = b"%PDF-1.7\n%\xe2\xe3\xcf\xd3\n" + os.urandom(300_000)
@@ -20,7 +21,8 @@ CHALLENGE = "<!doctype html><title>Just a moment...</title><p>Enable JavaScript 
 
 @pytest.fixture
 async def service(start_service, tmp_path):
-    return await start_service(download_roots=f"{tmp_path}/downloads,{tmp_path}/projects/data")
+    roots = f"{tmp_path}/downloads,{tmp_path}/projects/data"
+    return await start_service(download_roots=roots, browser_path=tmp_path / "no-browser", workers=1)
 
 
 @pytest.fixture
@@ -185,6 +187,50 @@ async def test_a_gzip_file_stays_compressed(service, site):
     assert Path(reply["path"]).read_bytes() == body
 
 
+def tar():
+    buffer = BytesIO()
+    with tarfile.open(fileobj=buffer, mode="w") as archive:
+        entry = tarfile.TarInfo("a.pdf")
+        entry.size = len(PDF)
+        archive.addfile(entry, BytesIO(PDF))
+    return buffer.getvalue()
+
+
+async def test_a_stored_archive_is_told_from_compression_in_transit(service, site):
+    packed, csv = gzip.compress(tar()), b"a,b\n1,2\n"
+    for path, content_type, sent, name, kept in [
+        ("/latest", "application/octet-stream", packed, "latest.tar.gz", packed),
+        ("/get.php", "application/x-tar", packed, "get.tar.gz", packed),
+        ("/serde-1.0.crate", "text/plain", packed, "serde-1.0.crate", packed),
+        ("/dump", "application/gzip", gzip.compress(csv, mtime=0), "dump.gz", gzip.compress(csv, mtime=0)),
+        ("/twice.tar.gz", "application/gzip", gzip.compress(packed), "twice.tar.gz", packed),
+        ("/plain.tar", "application/x-tar", packed, "plain.tar", gzip.decompress(packed)),
+        ("/export", "text/csv", gzip.compress(csv), "export.csv", csv),
+    ]:
+        url = site.serve(path, sent, content_type, headers={"Content-Encoding": "x-gzip"})
+        reply = await service.ok("FileDownload", url=url)
+        assert (reply["filename"], reply["sha256"]) == (name, hashlib.sha256(kept).hexdigest())
+        assert ("unpacked" in reply.get("note", "")) is (kept != sent)
+    url = site.serve("/gone.tar.gz", gzip.compress(PAGE.encode()), headers={"Content-Encoding": "gzip"})
+    assert (await service.error("FileDownload", url=url))["code"] == "unsupported_type"
+
+
+async def test_a_page_that_nothing_asked_for_gets_a_note(service, site):
+    confirm = "<!doctype html><title>Download</title><p>This file is too large to scan.<form><button>Download anyway"
+    page = site.serve("/confirm.html", confirm)
+    for arguments, noted in [
+        ({"url": site.serve("/uc", confirm) + "?export=download"}, True),
+        ({"url": site.serve("/get.php", confirm), "filename": "dataset"}, True),
+        ({"url": site.redirect("/d/17", page)}, True),
+        ({"url": page + "?id=17"}, True),
+        ({"url": page}, False),
+        ({"url": site.url + "/uc", "filename": "page.html"}, False),
+        ({"url": site.serve("/report", PAGE, headers={"Content-Disposition": "attachment"})}, False),
+    ]:
+        reply = await service.ok("FileDownload", **arguments)
+        assert ("is a web page" in reply.get("note", "")) is noted, arguments
+
+
 async def test_a_broken_transfer_resumes(service, site):
     reply = await service.ok("FileDownload", url=site.handle("/a.pdf", flaky([PDF], cuts=[50_000] * 3)))
     assert Path(reply["path"]).read_bytes() == PDF and reply["sha256"] == hashlib.sha256(PDF).hexdigest()
@@ -224,7 +270,7 @@ async def test_a_full_disk(service, site, root, monkeypatch):
                 raise OSError(errno.ENOSPC, "No space left on device")
             return super().write(data[:1000])
 
-    monkeypatch.setattr(partial, "FileIO", FillsUp)
+    monkeypatch.setattr(unfinished, "FileIO", FillsUp)
     error = await service.error("FileDownload", url=site.serve("/a.pdf", PDF, headers={"ETag": '"1"'}))
     assert error["code"] == "storage" and "No space" in error["message"]
     assert (saved(root), staged(root)) == ([], [])
