@@ -1,5 +1,10 @@
-"""A reply as text for a reader: the command's output, and the text beside MCP's structured content."""
+"""A reply as text for a reader: the command's output, and the text beside MCP's structured content.
 
+Text from the web must not pass for ours. What is short stands on one line, behind a label; what is long stands
+unchanged between two tags with a random name, which it cannot know.
+"""
+
+import secrets
 from collections.abc import Iterable
 from typing import NamedTuple
 
@@ -19,18 +24,18 @@ class Readable(NamedTuple):
 
     @property
     def text(self) -> str:
-        return "\n\n".join(filter(None, self))
+        return _join(*self)
 
 
 def readable(reply: Reply) -> Readable:
     if isinstance(reply, Failure):
-        return Readable(f"Error ({reply.error.code}): {reply.error.message}", "", _attempts(reply))
+        return Readable(_lines(f"Error ({reply.error.code}): {reply.error.message}"), "", _attempts(reply))
     note = _fields(Note=reply.note)
     match reply:
         case WebSearchReply():
-            return Readable(_fields(Engine=reply.engine), _numbered(map(_result, reply.results)), note)
+            return _list(reply.engine, map(_result, reply.results), note)
         case ImageSearchReply():
-            return Readable(_fields(Engine=reply.engine), _numbered(map(_image, reply.images)), note)
+            return _list(reply.engine, map(_image, reply.images), note)
         case WebFetchReply():
             about = _fields(
                 Title=reply.title,
@@ -40,29 +45,43 @@ def readable(reply: Reply) -> Readable:
                 Screenshot=reply.file_url,
             )
             rest = _fields(Untried=" ".join(reply.remaining or ()))
-            return Readable(about, reply.content, _lines(_reading_on(reply), note, _attempts(reply), rest))
+            return _enclosed(
+                about, reply.content, _join(_reading_on(reply), _elsewhere(reply), note, _attempts(reply), rest)
+            )
         case HttpRequestReply():
-            headers = (f"{name}: {value}" for name, values in reply.headers.items() for value in values.split("\n"))
+            headers = (f"< {name}: {value}" for name, values in reply.headers.items() for value in values.split("\n"))
             status = f"{reply.status} {reply.status_text} ({reply.final_url})"
             cut = "The body was cut. Raise maxBytes, or use select." if reply.truncated and not note else ""
-            return Readable(_lines(status, *headers), reply.body, note or cut)
+            return _enclosed(_lines(status, *headers), reply.body, note or cut)
         case FileDownloadReply():
-            about = f"Saved {reply.size:,} bytes of {reply.content_type} from {reply.final_url}"
-            return Readable(about, reply.path, _lines(_fields(fileUrl=reply.file_url, sha256=reply.sha256), note))
+            about = _lines(f"Saved {reply.size:,} bytes of {reply.content_type} from {reply.final_url}")
+            return Readable(about, reply.path, _join(_fields(fileUrl=reply.file_url, sha256=reply.sha256), note))
     raise TypeError(f"{type(reply).__name__} has no readable form")
+
+
+def _enclosed(before: str, content: str, after: str) -> Readable:
+    if not content:
+        return Readable(before, "", after)
+    tag = f"web-content-{secrets.token_hex(4)}"
+    return Readable(_join(before, f"<{tag}>"), content, _join(f"</{tag}>", after))
+
+
+def _list(engine: str, entries: Iterable[str], note: str) -> Readable:
+    about = _fields(Engine=engine)
+    numbered = "\n\n".join(f"{number}. {entry}" for number, entry in enumerate(entries, 1))
+    return _enclosed(about, numbered, note) if numbered else Readable(about, "Nothing was found.", note)
 
 
 def _result(result: SearchResult) -> str:
     summary = _lines(result.title, result.url, _fields(Date=result.date), result.snippet)
     if result.error:
-        return _lines(summary, f"Not read ({result.error.code}): {result.error.message}")
-    rest = "\n[WebFetch has the rest.]" if result.truncated else ""
-    return f"{summary}\n\n{result.content}{rest}" if result.content else summary
+        return _join(summary, _lines(f"Not read ({result.error.code}): {result.error.message}"))
+    return _enclosed(summary, result.content or "", "[WebFetch has the rest.]" if result.truncated else "").text
 
 
 def _image(image: Image) -> str:
     size = f" ({image.width}x{image.height})" if image.width and image.height else ""
-    return _lines(image.title + size, image.url, _fields(thumbnail=image.thumbnail, pageUrl=image.page_url))
+    return _join(_lines(image.title + size, image.url), _fields(thumbnail=image.thumbnail, pageUrl=image.page_url))
 
 
 def _reading_on(reply: WebFetchReply) -> str:
@@ -75,6 +94,14 @@ def _reading_on(reply: WebFetchReply) -> str:
     return _lines(part, "Outline:" if outline else "", *outline)
 
 
+def _elsewhere(reply: WebFetchReply) -> str:
+    omitted = (
+        f"Omitted: {part.what} ({part.characters:,} characters). To read it, pass selector {part.selector}"
+        for part in reply.omitted or ()
+    )
+    return _lines(*omitted, _fields(nextPage=reply.next_page))
+
+
 def _attempts(reply: Failure | WebFetchReply) -> str:
     attempts = reply.attempts or []
     if isinstance(reply, Failure) and len(attempts) == 1:
@@ -82,13 +109,14 @@ def _attempts(reply: Failure | WebFetchReply) -> str:
     return _lines(*(f"Failed: {attempt.url} ({attempt.code}): {attempt.message}" for attempt in attempts))
 
 
-def _numbered(entries: Iterable[str]) -> str:
-    return "\n\n".join(f"{number}. {entry}" for number, entry in enumerate(entries, 1)) or "Nothing was found."
-
-
 def _fields(**values: str | None) -> str:
     return _lines(*(f"{name}: {value}" for name, value in values.items() if value))
 
 
 def _lines(*lines: str) -> str:
-    return "\n".join(filter(None, lines))
+    """One line for each, whatever it holds."""
+    return _join(*(" ".join(line.splitlines()) for line in lines))
+
+
+def _join(*parts: str) -> str:
+    return "\n".join(filter(None, parts))
