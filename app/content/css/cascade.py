@@ -2,8 +2,7 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Callable, Iterator, Mapping
-from functools import lru_cache
+from collections.abc import Callable, Iterator, Mapping, Set
 from math import inf
 
 from turbohtml import Document, Element
@@ -52,12 +51,13 @@ def substitute(value: str, variable: Callable[[str], str | None]) -> str:
 class Style:
     """What the cascade gives one element, or the text generated before or after it."""
 
-    __slots__ = ("_cascade", "_holder", "declared", "element", "rules")
+    __slots__ = ("_cascade", "_holder", "_parent", "declared", "element", "rules")
 
     def __init__(
         self, cascade: "Cascade", element: Element, pseudo: str, rules: list[Rule], declared: Mapping[str, str]
     ) -> None:
         self._cascade, self._holder = cascade, element if pseudo else element.parent
+        self._parent: Style | None = None
         self.element, self.declared = element, declared
         self.rules = rules
         """Those that match, weakest first."""
@@ -80,7 +80,9 @@ class Style:
         style = self
         yield style
         while isinstance(style._holder, Element):
-            yield (style := self._cascade.style(style._holder))
+            if style._parent is None:
+                style._parent = self._cascade.style(style._holder)
+            yield (style := style._parent)
 
 
 class Cascade:
@@ -97,16 +99,18 @@ class Cascade:
         self._size = 0
         self.rules: list[Rule] = []
         """The rules that may match something."""
-        self.by_subject: dict[str, list[Rule]] = {}
-        """Those too that wait for a class which the page does not have yet."""
+        self._sheets: dict[str, list[tuple[Sheet, tuple[str, ...], int]]] = defaultdict(list)
+        """Under each name of the page, the sheets that use it, with their layers and first places."""
         self.variables: set[str] = set()
         if sheets:
             elements = document.select("*")
             self._size = len(elements)
             self._tests_left += _TESTS_FOR_AN_ELEMENT * self._size
             self._add(sheets, {*by_name, ANY, *{element.tag for element in elements}})
-        for element in document.select("[style*='--']"):
-            self.variables.update(*inline_style(element.attr("style") or ""))
+        self.styled = {element: inline_style(element) for element in document.select("[style], font[color]")}
+        """The elements that carry a style of their own, with its declarations."""
+        for values in self.styled.values():
+            self.variables.update(*values)
 
     def _add(self, sheets: list[tuple[Sheet, tuple[str, ...]]], present: set[str]) -> None:
         start = 0
@@ -114,15 +118,14 @@ class Cascade:
             for layer in (outer, *(outer + layer for layer in sheet.layers)):
                 for depth in range(1, len(layer) + 1):
                     self._layers.setdefault(layer[:depth], len(self._layers))
-            for name in present.intersection(sheet.index) if len(present) < len(sheet.index) else sheet.index:
-                for place in sheet.index[name] if name in present else ():
-                    rule = sheet.rules[place]
+            for name in (used := sheet.index.keys() & present):
+                self._sheets[name].append((sheet, outer, start))
+            for place in sheet.places_for(used, present):
+                if (rule := sheet.rule(place)) and rule.selector.subject[0] in present and self._may_match(rule):
                     self._places[rule] = (outer + rule.layer, start + place)
-                    self.by_subject.setdefault(name, []).append(rule)
-                    if name == rule.selector.subject[0] and rule.selector.names <= present and self._may_match(rule):
-                        self.rules.append(rule)
-                        self._buckets[rule.selector.pseudo].setdefault(name, []).append(rule)
-                        self.variables.update(rule.normal, rule.important)
+                    self.rules.append(rule)
+                    self._buckets[rule.selector.pseudo].setdefault(rule.selector.subject[0], []).append(rule)
+                    self.variables.update(rule.normal, rule.important)
             start += len(sheet.rules)
 
     def _may_match(self, rule: Rule) -> bool:
@@ -137,7 +140,20 @@ class Cascade:
             _PROBE.matches(text)
         except (ValueError, RecursionError):
             return False
-        return ":hover" not in text or ":not(" in text
+        return True
+
+    def rules_naming(self, name: str) -> Iterator[Rule]:
+        """Those indexed under a name, whether they match now or wait for another state of the page."""
+        for sheet, outer, start in self._sheets.get(name, ()):
+            self.spend(len(places := sheet.index[name]))
+            for place in places:
+                if rule := sheet.rule(place):
+                    self._places[rule] = (outer + rule.layer, start + place)
+                    yield rule
+
+    def close(self) -> None:
+        """Styles refer back to their cascade, which would keep the page in memory until a full collection."""
+        self._styles.clear()
 
     def priority(self, rule: Rule) -> Priority:
         if (known := self._priorities.get(rule)) is None:
@@ -146,15 +162,21 @@ class Cascade:
             known = self._priorities[rule] = (rank, _specificity(rule.selector.text), place)
         return known
 
-    def matches(self, rule: Rule) -> list[Element]:
+    def matches(self, rule: Rule, tags: Set[str] | None = None) -> list[Element]:
+        """The elements that a rule styles. With `tags`, those of other tags may be left out."""
         selector = rule.selector
         if selector.subject[0][0] not in ".#":
+            if tags and selector.subject[0] != ANY and selector.subject[0] not in tags:
+                return []
             self.spend(self._size // 20)
             found = self._document.select(selector.text)
         else:
             found = min((self._by_name[name] for name in selector.subject), key=len)
             self.spend(len(found))
-            found = [element for element in found if element.matches(selector.text)]
+            if tags:
+                found = [element for element in found if element.tag in tags]
+            if selector.text != selector.subject[0]:
+                found = [element for element in found if element.matches(selector.text)]
         self.spend(len(found))
         return found
 
@@ -164,15 +186,19 @@ class Cascade:
         buckets = self._buckets[pseudo]
         tried = [rule for name in names_of(element) if name in buckets for rule in buckets[name]] if buckets else []
         self.spend(len(tried))
-        rules = sorted((rule for rule in tried if element.matches(rule.selector.text)), key=self.priority)
-        normal, important = inline_style("" if pseudo else element.attr("style") or "")
+        rules = [rule for rule in tried if element.matches(rule.selector.text)]
+        if len(rules) > 1:
+            rules.sort(key=self.priority)
+        normal, important = _NO_STYLE if pseudo else self.styled.get(element, _NO_STYLE)
         declared: dict[str, str] = {}
         for rule in rules:
             declared |= rule.normal
         declared |= normal
         # Among important declarations, the earlier layer wins.
         urgent = [rule for rule in rules if rule.important]
-        for rule in sorted(urgent, key=lambda rule: [-rank for rank in self.priority(rule)[0]]):
+        if self._layers:
+            urgent.sort(key=lambda rule: [-rank for rank in self.priority(rule)[0]])
+        for rule in urgent:
             declared |= rule.important
         declared |= important
         style = self._styles[element, pseudo] = Style(self, element, pseudo, rules, declared)
@@ -186,12 +212,12 @@ class Cascade:
 
 
 _PROBE = Element("div")
+_NO_STYLE: tuple[Values, Values] = ({}, {})
 
 
-@lru_cache(maxsize=2048)
-def inline_style(attribute: str) -> tuple[Values, Values]:
-    """The normal and the important declarations of a style attribute."""
-    return parse_declarations(attribute)
+def inline_style(element: Element) -> tuple[Values, Values]:
+    """The normal and the important declarations of its style attribute."""
+    return parse_declarations(element.attr("style") or "")
 
 
 def _specificity(selector: str) -> tuple[int, int, int]:

@@ -7,17 +7,23 @@ from tinycss2 import parse_one_component_value
 
 ANY = "*"
 _ESCAPE = r"\\(?:[0-9a-fA-F]{1,6}\s?|.)"
-_LEXEME = re.compile(rf"""{_ESCAPE}|"(?:[^"\\]|\\.)*+"?|'(?:[^'\\]|\\.)*+'?|[][()]""", re.S)
+_LEXEME = re.compile(
+    rf"""\([^][()"'\\]*+\)|\[[^][()"'\\]*+(?:"[^"\\]*+")?\]|{_ESCAPE}|"(?:[^"\\]|\\.)*+"?|'(?:[^'\\]|\\.)*+'?|[][()]""",
+    re.S,
+)
 _NAME = re.compile(r"[.#][^\s.#:>+~(\[]+")
-_ONE_NAME = re.compile(r"[.#][\w-]+")
+_PLAIN_NAME = re.compile(r"[.#][\w-]+")
+_NEEDS_NO_NAME = re.compile(r"\[[^][]*+\]|:not\([^()]*+\)")
+_NOT_PLAIN = re.compile(r"[(\[\\]")
+_CODE_POINT = re.compile(r"\\[0-9a-fA-F\\]")
 _TAG = re.compile(r"[a-zA-Z][\w-]*")
-_LAST_COMPOUND = re.compile(r"[^\s>+~]*")
+_BEFORE_SUBJECT = re.compile(r"(?:.*[\s>+~])?", re.S)
 _PSEUDO_ELEMENT = re.compile(r"::?(before|after)$|::|:first-l(?:ine|etter)", re.I)
 _MASK = "\x01"
 _LONGEST_NESTED = 4000
 
 
-class Selector(msgspec.Struct, array_like=True, frozen=True, gc=False):
+class Selector(msgspec.Struct, frozen=True, gc=False):
     text: str
     """Without its pseudo-element."""
     pseudo: str
@@ -28,28 +34,52 @@ class Selector(msgspec.Struct, array_like=True, frozen=True, gc=False):
     """Each `#id` and `.class` that a page must have for it to match."""
 
 
-def parse_selectors(selectors: str) -> list[Selector]:
-    """Those of a list that style an element, or the text generated before or after it."""
-    parsed = []
-    for text, masked in _split(selectors):
-        pseudo = _PSEUDO_ELEMENT.search(masked) if ":" in masked else None
-        if pseudo and not pseudo[1]:
-            continue
-        if pseudo:
-            text, masked = text[: pseudo.start()], masked[: pseudo.start()]
-        if _ONE_NAME.fullmatch(text):
-            parsed.append(Selector(text, pseudo[1].lower() if pseudo else "", (text,), frozenset((text,))))
-            continue
-        last = _LAST_COMPOUND.match(masked[::-1])
-        start = len(masked) - (last.end() if last else 0)
-        found = [(name.start(), _unescaped(text[name.start() : name.end()])) for name in _NAME.finditer(masked)]
-        subject = tuple(name for place, name in found if place >= start)
-        if not subject:
-            tag = _TAG.match(masked, start)
-            subject = (tag[0].lower() if tag else ANY,)
-        text += ANY if start == len(masked) else ""
-        parsed.append(Selector(text, pseudo[1].lower() if pseudo else "", subject, frozenset(n for _, n in found)))
-    return parsed
+def parse_selector(text: str, masked: str) -> Selector | None:
+    """One of those that `split` gives, if it styles an element or the text generated before or after it."""
+    if _PLAIN_NAME.fullmatch(text):
+        return Selector(text, "", (text,), frozenset((text,)))
+    side = ""
+    if ":" in masked and (pseudo := _PSEUDO_ELEMENT.search(masked)):
+        if not pseudo[1]:
+            return None
+        text, masked, side = text[: pseudo.start()], masked[: pseudo.start()], pseudo[1].lower()
+    start = _subject_start(masked)
+    subject = _names(text, masked, start)
+    names = frozenset(_names(text, masked, 0) if start else subject)
+    return Selector(text + ANY if start == len(masked) else text, side, (*subject,) or (_tag(masked, start),), names)
+
+
+def may_match(text: str, masked: str, present: set[str]) -> bool:
+    """Whether a selector can match a page that has these names, and that nobody points at."""
+    return ":hover" not in masked and present.issuperset(_names(text, masked, 0))
+
+
+def index_names(text: str, masked: str) -> list[str]:
+    """Names of which a page must have one for a selector to concern it, now or in another state."""
+    if last := _names(text, masked, masked.rfind(" ") + 1):
+        return last
+    if "(" in masked and "\\" not in text:
+        # What :is(), :where() and :has() name is needed too, unless one of their choices names nothing.
+        needed = _NEEDS_NO_NAME.sub("", text)
+        choices = [_PLAIN_NAME.findall(choice) for choice in needed.split(",")]
+        if all(choices) and ":not(" not in needed.lower() and needed.isascii():
+            return [name for names in choices for name in names]
+    return _names(text, masked, 0) or [_tag(masked, _subject_start(masked))]
+
+
+def _subject_start(masked: str) -> int:
+    before = _BEFORE_SUBJECT.match(masked)
+    return before.end() if before else 0
+
+
+def _names(text: str, masked: str, start: int) -> list[str]:
+    if "\\" not in text:
+        return _NAME.findall(masked, start)
+    return [_unescaped(text[name.start() : name.end()]) for name in _NAME.finditer(masked, start)]
+
+
+def _tag(masked: str, start: int) -> str:
+    return tag[0].lower() if (tag := _TAG.match(masked, start)) else ANY
 
 
 def nest(selectors: str, parent: str) -> str:
@@ -59,30 +89,34 @@ def nest(selectors: str, parent: str) -> str:
     if len(parent) * (selectors.count("&") + selectors.count(",") + 1) > _LONGEST_NESTED:
         return ""
     whole = f":is({parent})"
-    leading = parent if len(_split(parent)) == 1 else whole
-    parts = (text if "&" in text and text[0] not in ">+~" else f"& {text}" for text, _ in _split(selectors))
+    leading = parent if len(split(parent)) == 1 else whole
+    parts = (text if "&" in text and text[0] not in ">+~" else f"& {text}" for text, _ in split(selectors))
     return ",".join((leading + part[1:] if part[0] == "&" else part).replace("&", whole) for part in parts)
 
 
-def _split(selectors: str) -> list[tuple[str, str]]:
+def split(selectors: str) -> list[tuple[str, str]]:
     """Each selector of a list, with a copy of equal length in which escapes and all in brackets are blanked out."""
-    if "(" not in selectors and "[" not in selectors and "\\" not in selectors:
+    if not _NOT_PLAIN.search(selectors):
         return [(text, text) for part in selectors.split(",") if (text := part.strip())]
     pieces, done, depth = [], 0, 0
     for lexeme in _LEXEME.finditer(selectors):
-        between = selectors[done : lexeme.start()]
-        pieces.append(_MASK * len(between) if depth else between)
-        pieces.append(lexeme[0] if lexeme[0] in "([" else _MASK * len(lexeme[0]))
-        depth = max(0, depth + (lexeme[0] in "([") - (lexeme[0] in ")]"))
-        done = lexeme.end()
+        start, end = lexeme.span()
+        first = selectors[start]
+        pieces.append(_MASK * (start - done) if depth else selectors[done:start])
+        pieces.append((first if first in "([" else _MASK).ljust(end - start, _MASK))
+        if end - start == 1:
+            depth = max(0, depth + (first in "([") - (first in ")]"))
+        done = end
     parts, start = [], 0
     for part in ("".join(pieces) + selectors[done:]).split(","):
         if masked := part.strip():
-            first = start + len(part) - len(part.lstrip())
-            parts.append((selectors[first : first + len(masked)], masked))
+            place = start + len(part) - len(part.lstrip())
+            parts.append((selectors[place : place + len(masked)], masked))
         start += len(part) + 1
     return parts
 
 
 def _unescaped(name: str) -> str:
-    return name[0] + str(getattr(parse_one_component_value(name[1:]), "value", "")) if "\\" in name else name
+    if not _CODE_POINT.search(name):
+        return name.replace("\\", "")
+    return name[0] + str(getattr(parse_one_component_value(name[1:]), "value", ""))

@@ -1,21 +1,20 @@
-"""A style sheet as a flat list of the rules that bear on text, for our screen.
+"""A style sheet as a flat list of rules for our screen, indexed by the names that they need.
 
-turbohtml parses rules and declarations, but skips at-rules and nested rules. So this module finds where such blocks
-start and end, and hands it the runs of plain rules between them.
+Most of a sheet concerns other pages. So this module only finds where blocks start and end, and a rule is parsed when a
+page has one of its names. turbohtml parses the declarations.
 """
 
 import re
-from collections import defaultdict
-from collections.abc import Iterator, Set
-from dataclasses import dataclass, field, replace
-from functools import cached_property, lru_cache
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from functools import lru_cache
 
 import msgspec
 from tinycss2 import parse_component_value_list, serialize
-from turbohtml.cssom import StyleDeclaration, StyleSheet
+from turbohtml.cssom import StyleDeclaration
 
 from app.content.css.conditions import is_supported, media_applies
-from app.content.css.selectors import Selector, nest, parse_selectors
+from app.content.css.selectors import Selector, index_names, may_match, nest, parse_selector, split
 from app.content.css.values import PROPERTIES, longhands
 from app.content.decoding import decode
 from app.content.document import Digest, Link, resolve
@@ -25,28 +24,36 @@ Values = dict[str, str]
 
 _COMMENT = r"/\*(?:[^*]++|\*(?!/))*+(?:\*/)?"
 # Braces and semicolons mean nothing in a string, a comment, an escape or an unquoted url().
-_OPAQUE = rf""""(?:[^"\\\n]++|\\.)*+"?|'(?:[^'\\\n]++|\\.)*+'?|{_COMMENT}|\\.?|\([^()"']*+\)|[/(]"""
+_STRING = r""""(?:[^"\\\n]++|\\.)*+"?|'(?:[^'\\\n]++|\\.)*+'?"""
+_OPAQUE = rf"""{_STRING}|{_COMMENT}|\\.?|\([^()"']*+\)|[/(]"""
 _PRELUDE = rf"""(?:[^{{}};"'/\\(]++|{_OPAQUE})*+"""
 _DECLARATIONS = rf"""(?:[^{{}}"'/\\(]++|{_OPAQUE})*+"""
 _GAP = rf"(?:\s++|{_COMMENT}|<!--|-->)*+"
-_PLAIN_RULES = re.compile(rf"{_GAP}((?:{_GAP}(?!@){_PRELUDE}\{{{_DECLARATIONS}\}})++)", re.S)
+_PLAIN_RULE = re.compile(rf"{_GAP}(?!@)({_PRELUDE})\{{({_DECLARATIONS})\}}", re.S)
 _STATEMENT = re.compile(rf"{_GAP}({_PRELUDE})([{{}};]?)", re.S)
 _AT_RULE = re.compile(r"@([\w-]*)(.*)", re.S)
-_NAME = re.compile(r"[.#](?:[\w-]|\\.)++")
-_NEEDS_NO_NAME = re.compile(r"\[[^][]*+\]|:not\([^()]*+\)")
-_UNCLEAR = re.compile(r":not\(|\\[0-9a-f, >]|[^\x00-\x7f]", re.I)
+_COMMENTS = re.compile(rf"({_STRING}|\\.)|{_COMMENT}", re.S)
+_EMBEDDED_FILE = re.compile(r"""url\((?:"data:[^"]*+"|'data:[^']*+'|data:[^()"']*+)\)""")
 _URL = re.compile(r"url\([^)]*+\)?")
 _LONGEST_VALUE = 2000
 _DEEPEST_LAYER = 8
 
 
-class Rule(msgspec.Struct, array_like=True, eq=False, gc=False):
+class Rule(msgspec.Struct, eq=False, gc=False):
     selector: Selector
+    layer: tuple[str, ...]
+    is_conditional: bool
+    """It depends on layout, as under @container, so nothing tells whether it applies."""
     normal: Values
     important: Values
-    layer: tuple[str, ...] = ()
-    is_conditional: bool = False
-    """It depends on layout, as under @container, so nothing tells whether it applies."""
+
+
+class _Unparsed(msgspec.Struct, array_like=True, gc=False):
+    selector: str
+    masked: str
+    declarations: str
+    layer: tuple[str, ...]
+    is_conditional: bool
 
 
 class Import(msgspec.Struct, array_like=True):
@@ -54,26 +61,35 @@ class Import(msgspec.Struct, array_like=True):
     layer: tuple[str, ...]
 
 
-class Sheet(msgspec.Struct, array_like=True, dict=True):
-    rules: list[Rule] = []
+class Sheet(msgspec.Struct, array_like=True):
+    rules: list[_Unparsed] = []
+    index: dict[str, list[int]] = {}
+    """The places of the rules, under their `index_names`."""
     imports: list[Import] = []
     layers: list[tuple[str, ...]] = []
     """In the order in which they are first named."""
+    _parsed: dict[int, Rule | None] = {}
 
-    @cached_property
-    def index(self) -> dict[str, list[int]]:
-        """The places of the rules, under each name that their subjects have."""
-        index = defaultdict(list)
-        for place, rule in enumerate(self.rules):
-            for name in rule.selector.subject:
-                index[name].append(place)
-        return dict(index)
+    def places_for(self, names: set[str], present: set[str]) -> Iterator[int]:
+        """Those of the rules under these names that may match a page which has the `present` ones."""
+        for place in sorted({place for name in names for place in self.index[name]}):
+            if may_match(self.rules[place].selector, self.rules[place].masked, present):
+                yield place
+
+    def rule(self, place: int) -> Rule | None:
+        """None if it has no bearing on text."""
+        if place not in self._parsed:
+            found = self.rules[place]
+            values = parse_declarations(found.declarations)
+            selector = parse_selector(found.selector, found.masked) if any(values) else None
+            self._parsed[place] = Rule(selector, found.layer, found.is_conditional, *values) if selector else None
+        return self._parsed[place]
 
 
 def digest(body: bytes, content_type: str, url: str) -> Digest:
     """What is worth keeping of a linked sheet. Runs in a worker."""
     # Many sites answer any unknown address with their front page.
-    sheet = Sheet() if "html" in content_type else parse_sheet(decode(body, content_type))
+    sheet = Sheet() if "html" in content_type else parse_sheet(_EMBEDDED_FILE.sub("url()", decode(body, content_type)))
     sheet.imports = [Import(resolve(url, entry.address), entry.layer) for entry in sheet.imports]
     return Digest(msgspec.msgpack.encode(sheet), [link_to(entry.address) for entry in sheet.imports])
 
@@ -89,24 +105,25 @@ def load(data: bytes) -> Sheet:
 
 
 def parse_declarations(text: str) -> tuple[Values, Values]:
-    """The normal and the important ones."""
-    return _relevant(StyleDeclaration.parse(text))
+    """The normal and the important ones. The result is shared, and must not be changed."""
+    return _parse_short(text) if len(text) < _LONGEST_VALUE else _parse(text)
 
 
-def _relevant(block: StyleDeclaration) -> tuple[Values, Values]:
+def _parse(text: str) -> tuple[Values, Values]:
+    block, has_important = StyleDeclaration.parse(text), "!" in text
     values: tuple[Values, Values] = ({}, {})
     for name in block.properties():
         if name in PROPERTIES:
-            values[block.important(name)].update(_longhands(name, block[name]))
+            value = block[name]
+            if "url(" in value and name != "content":
+                value = _URL.sub("url()", value)
+            values[has_important and block.important(name)].update(_expanded(name, value[:_LONGEST_VALUE]))
         elif name.startswith("--"):
-            values[block.important(name)][name] = block[name][:_LONGEST_VALUE]
+            values[has_important and block.important(name)][name] = block[name][:_LONGEST_VALUE]
     return values
 
 
-def _longhands(name: str, value: str) -> Values:
-    if "url(" in value and name != "content":
-        value = _URL.sub("url()", value)
-    return _expanded(name, value[:_LONGEST_VALUE])
+_parse_short = lru_cache(maxsize=4096)(_parse)
 
 
 @lru_cache(maxsize=8192)
@@ -125,7 +142,7 @@ def _normalised(name: str, value: str) -> str:
     )
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(slots=True)
 class _Block:
     """What the enclosing blocks say of the rules in this one."""
 
@@ -136,22 +153,22 @@ class _Block:
     declarations: list[str] = field(default_factory=list)
 
 
-def parse_sheet(text: str, names: Set[str] | None = None) -> Sheet:
-    """With a page's `names` (`.class`, `#id`), rules that plainly concern other pages are left out."""
+def parse_sheet(text: str) -> Sheet:
     sheet, blocks, position = Sheet(), [_Block()], 0
+    rules, index = sheet.rules, sheet.index
 
-    def add(selectors: str, style: StyleDeclaration, block: _Block) -> None:
-        normal, important = _relevant(style)
-        for selector in parse_selectors(selectors) if normal or important else ():
-            sheet.rules.append(Rule(selector, normal, important, block.layer, block.is_conditional))
+    def add(selectors: str, declarations: str, block: _Block) -> None:
+        for selector, masked in split(_without_comments(selectors) if "/*" in selectors else selectors):
+            for name in index_names(selector, masked):
+                index.setdefault(name, []).append(len(rules))
+            rules.append(_Unparsed(selector, masked, declarations, block.layer, block.is_conditional))
 
     while position <= len(text):
         block = blocks[-1]
-        if not block.selector and (run := _PLAIN_RULES.match(text, position)):
-            position = run.end()
-            for rule in StyleSheet(run[1]).rules if block.applies else ():
-                if names is None or _may_concern(rule.selector_text, names):
-                    add(rule.selector_text, rule.style, block)
+        while not block.selector and (rule := _PLAIN_RULE.match(text, position)):
+            position = rule.end()
+            if block.applies:
+                add(rule[1], rule[2], block)
         statement = _STATEMENT.match(text, position)
         assert statement
         prelude, end = statement.groups()
@@ -161,45 +178,36 @@ def parse_sheet(text: str, names: Set[str] | None = None) -> Sheet:
         elif end != "{" and block.selector and block.applies:
             block.declarations.append(prelude)
         if end != ";" and block.declarations:
-            add(block.selector, StyleDeclaration.parse(";".join(block.declarations)), block)
+            add(block.selector, ";".join(block.declarations), block)
             block.declarations.clear()
         if end == "{":
-            blocks.append(_open(sheet, prelude, replace(block, declarations=[])))
+            blocks.append(_open(sheet, prelude, block))
         elif end == "}" and len(blocks) > 1:
             blocks.pop()
     return sheet
 
 
-def _may_concern(selectors: str, names: Set[str]) -> bool:
-    """Whether a selector in the list names nothing, or names as its subject something that the page has."""
-    if "\\" in selectors and ("[" in selectors or "(" in selectors):
-        return True
-    selectors = _NEEDS_NO_NAME.sub("", selectors)
-    if _UNCLEAR.search(selectors):
-        return True
-    has_functions = "(" in selectors
-    for part in selectors.split(","):
-        subject = "" if has_functions else part.rstrip().rpartition(" ")[2].rpartition(">")[2]
-        own = _NAME.findall(subject) or _NAME.findall(part)
-        if not own or not names.isdisjoint([name.replace("\\", "") for name in own] if "\\" in part else own):
-            return True
-    return False
+def _without_comments(text: str) -> str:
+    return _COMMENTS.sub(r"\1", text)
 
 
 def _open(sheet: Sheet, prelude: str, outer: _Block) -> _Block:
     if not outer.applies:
         return outer
+    block = _Block(outer.selector, outer.layer, is_conditional=outer.is_conditional)
     if not (at_rule := _AT_RULE.match(prelude)):
-        selector = nest(re.sub(_COMMENT, "", prelude).strip(), outer.selector)
-        return replace(outer, selector=selector, applies=bool(selector))
+        block.selector = nest(_without_comments(prelude).strip(), outer.selector)
+        block.applies = bool(block.selector)
+        return block
     name, condition = at_rule[1].lower(), at_rule[2].strip()
     if name == "layer":
-        sheet.layers.append(layer := _layer(outer.layer, condition or f"{len(sheet.layers)} {len(sheet.rules)}"))
-        return replace(outer, layer=layer)
-    if name in ("container", "scope"):
-        return replace(outer, is_conditional=True)
-    applies = media_applies(condition) if name == "media" else name == "supports" and is_supported(condition)
-    return replace(outer, applies=applies)
+        block.layer = _layer(outer.layer, condition or f"{len(sheet.layers)} {len(sheet.rules)}")
+        sheet.layers.append(block.layer)
+    elif name in ("container", "scope"):
+        block.is_conditional = True
+    else:
+        block.applies = media_applies(condition) if name == "media" else name == "supports" and is_supported(condition)
+    return block
 
 
 def _declare(sheet: Sheet, statement: str, block: _Block) -> None:

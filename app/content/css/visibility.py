@@ -73,7 +73,7 @@ def _hiding_by_function(function: str, given: str) -> Hiding | None:
         return Hiding.TRANSPARENT if _is_faint(arguments[0]) else None
     if function.startswith("translate"):
         # A slider moves its track by whole screens.
-        is_hidden = any("px" in length and (pixels(length) or 0) in range(-99999, -9000) for length in arguments)
+        is_hidden = any("px" in length and -99999 <= (pixels(length) or 0) < -9000 for length in arguments)
     elif function == "inset":
         shares = [(pixels(side, whole=1) or 0) if side.endswith("%") else 0 for side in arguments]
         top, right, bottom, left = ([*shares, shares[1]] if len(shares) == 3 else shares * 4)[:4]

@@ -13,8 +13,9 @@ from app.content.html.embeds import remove_icons, write_drawings
 from app.content.html.hidden import remove_hidden
 from app.content.html.maths import write_tex
 from app.content.html.menus import remove_large_menus
+from app.content.html.sheets import Sheets
 from app.content.html.split_tables import join_split_tables
-from app.content.html.styles import Sheets, mark_styles
+from app.content.html.styles import mark_styles
 from app.content.html.text import previous_element, size
 
 _NEVER_SHOWN = "script, style, template, noembed, noframes, datalist, rp, map, body title"

@@ -1,6 +1,6 @@
 """The style sheets that a page has, links to and imports, in the order of the cascade."""
 
-from collections.abc import Iterator, Mapping, Set
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
 
 from turbohtml import Document, Element
@@ -34,9 +34,7 @@ def sheet_links(document: Document, base_url: str, page_url: str) -> list[Link]:
     return [link for link in links if link.is_on_site(page_url)]
 
 
-def page_sheets(
-    document: Document, sheets: Sheets, names: Set[str]
-) -> tuple[list[tuple[Sheet, tuple[str, ...]]], bool]:
+def page_sheets(document: Document, sheets: Sheets) -> tuple[list[tuple[Sheet, tuple[str, ...]]], bool]:
     """Each sheet with the layer that it was imported into, and whether these are all that style the page."""
     found: list[tuple[Sheet, tuple[str, ...]]] = []
     unread: list[str] = []
@@ -65,7 +63,7 @@ def page_sheets(
         if holder.tag == "link":
             add_linked(holder.attr("href") or "", ())
         elif latest[text := holder.text] == holder:
-            add(parse_sheet(text, names), ())
+            add(parse_sheet(text), ())
     is_complete = all(any(word in url for word in _FONTS) for url in unread)
     return found, is_complete and not document.select_one("script:is([src*=tailwind], [src*=unocss], [src*='less.'])")
 

@@ -17,8 +17,6 @@ from app.content.html.appearance import INLINE, may_say_something, text_generate
 from app.content.html.marks import APART, GENERATED, HIDDEN, INKLESS, REVEALED, STRUCK
 from app.content.html.sheets import Sheets, page_sheets
 
-__all__ = ["SHOWN_ON_SOME_SCREEN", "Sheets", "declarations", "links_a_sheet", "mark_styles"]
-
 # What a declaration may do. Only the elements that such declarations reach have their style worked out.
 _HIDES, _FADES, _STRIKES, _PARTS, _PARTS_CHILDREN = 1, 2, 4, 8, 16
 _GAP = 3
@@ -31,7 +29,7 @@ _PASSING_STATE = re.compile(
     r"|:not\([.\[:](?!focus|active|first|last|nth|only|empty)"
 )
 # The classes of the common frameworks, for pages whose sheets are on another site.
-_HIDING_CLASSES = ".hidden, .d-none, .is-hidden"
+_HIDING_CLASSES = ".hidden, .d-none, .is-hidden, [hidden]"
 _STRIKING_CLASSES = ".line-through, .text-decoration-line-through"
 SHOWN_ON_SOME_SCREEN = re.compile(r":!?(?:block|flex|grid|inline|table|contents|not-sr-only)|\bd-\w+-(?!none)[a-z]")
 _SCRIPTED_REM = 100
@@ -76,11 +74,11 @@ class _Marker:
     def __init__(self, document: Document, sheets: Sheets) -> None:
         self._document = document
         by_name = elements_by_name(document) if sheets.digests or document.select_one("style") else {}
-        found, self._is_complete = page_sheets(document, sheets, by_name.keys())
+        found, self._is_complete = page_sheets(document, sheets)
         self._cascade = Cascade(document, found, by_name)
         self._root = self._cascade.style(document.select_one("body") or Element("body"))
         self._variables: dict[str, str | None] = {}
-        self._undone: dict[tuple[Rule, str], bool] = {}
+        self._undone: dict[tuple[Rule, str, str], set[str]] = {}
         self._reached: dict[int, dict[Element, None]] = defaultdict(dict)
         self._inks: dict[Colour, list[Rule | Element]] = defaultdict(list)
         self._papers: dict[Colour, list[Rule | Element]] = defaultdict(list)
@@ -98,17 +96,16 @@ class _Marker:
         self._mark_apart()
         self._mark_generated()
         self._mark_inkless([*self._reached[_FADES], *self._camouflaged()])
+        self._cascade.close()
 
     def _find_candidates(self) -> None:
         for rule in self._cascade.rules:
             if not rule.selector.pseudo and (effects := self._effects(rule, rule.normal | rule.important)):
-                self._reach(self._cascade.matches(rule), effects)
-        for element in self._document.select("[style]"):
-            normal, important = inline_style(element.attr("style") or "")
+                self._reach(self._cascade.matches(rule, INLINE if effects == _PARTS else None), effects)
+        for element, (normal, important) in self._cascade.styled.items():
             if effects := self._effects(element, normal | important):
                 self._reach([element], effects)
-        for element in self._document.select("font[color]"):
-            if ink := legacy_colour(element.attr("color") or ""):
+            if element.tag == "font" and (ink := legacy_colour(element.attr("color") or "")):
                 self._inks[ink].append(element)
 
     def _effects(self, origin: Rule | Element, values: Mapping[str, str]) -> int:
@@ -168,20 +165,21 @@ class _Marker:
 
     def _is_shown_in_another_state(self, style: Style, cause: str) -> bool:
         hider = next((rule for rule in reversed(style.rules) if cause in rule.normal or cause in rule.important), None)
-        if hider is None or any(cause in values for values in inline_style(style.element.attr("style") or "")):
+        if hider is None or any(cause in values for values in inline_style(style.element)):
             return False
         if _PASSING_STATE.search(hider.selector.text):
             return True
         if not self._is_complete and SHOWN_ON_SOME_SCREEN.search(style.element.attr("class") or ""):
             return True
-        for name in names_of(style.element):
-            if (hider, name) not in self._undone:
-                rivals = self._cascade.by_subject.get(name, ())
-                self._cascade.spend(len(rivals))
-                self._undone[hider, name] = any(self._undoes(rule, hider, cause) for rule in rivals)
-            if self._undone[hider, name]:
-                return True
-        return False
+        own = names_of(style.element)
+        return any(not self._shown_again(name, hider, cause).isdisjoint(own) for name in (*own, *hider.selector.names))
+
+    def _shown_again(self, name: str, hider: Rule, cause: str) -> set[str]:
+        """The subjects of the rules under a name that undo what a rule hides."""
+        if (known := self._undone.get((hider, name, cause))) is None:
+            rivals = (rule for rule in self._cascade.rules_naming(name) if self._undoes(rule, hider, cause))
+            known = self._undone[hider, name, cause] = {part for rule in rivals for part in rule.selector.subject}
+        return known
 
     def _undoes(self, rule: Rule, hider: Rule, cause: str) -> bool:
         """Whether a rule would show what another hides, were it to match."""
@@ -201,15 +199,17 @@ class _Marker:
         return is_stronger and not _effect(cause, value) & (_HIDES | _FADES)
 
     def _mark_by_class(self) -> None:
-        for element in self._document.select(f"{_HIDING_CLASSES}, [hidden]"):
-            display = self._cascade.style(element)["display"]
+        for element in self._document.select(f"{_HIDING_CLASSES}, {_STRIKING_CLASSES}"):
+            style = self._cascade.style(element)
+            if element.matches(_STRIKING_CLASSES) and not style["text-decoration-line"]:
+                element.attrs[STRUCK] = ""
+            if not element.matches(_HIDING_CLASSES):
+                continue
+            display = style["display"]
             if display not in ("", "none") and self._is_complete:
                 element.attrs.pop("hidden", None)
             elif not display and not SHOWN_ON_SOME_SCREEN.search(element.attr("class") or ""):
                 element.attrs[HIDDEN] = Hiding.COLLAPSED
-        for element in self._document.select(_STRIKING_CLASSES):
-            if not self._cascade.style(element)["text-decoration-line"]:
-                element.attrs[STRUCK] = ""
 
     def _mark_apart(self) -> None:
         items = [
