@@ -8,6 +8,7 @@ from tests.browser.pages import render_text
 from tests.content.html_pages import page, prose, read
 
 PADDING = "".join(f".unused-{n}{{display:none}}" for n in range(600))
+SCRIPT = "<script>addEventListener('click', (event) => event.target.classList.toggle('open'))</script>"
 HIDING = [
     "DISPLAY: NONE",
     r"displ\61 y:n\6f ne",
@@ -44,9 +45,20 @@ HIDING = [
     "margin-left:-9999px;width:auto;white-space:nowrap;position:absolute",
     "text-indent:-9999px",
     "max-height:0;overflow:hidden",
+    "block-size:0;overflow:auto",
+    "opacity:-1",
+    "opacity:calc(0)",
+    "opacity:0;transition:opacity 1s",
+    "zoom:.01",
+    "translate:-9999px 0",
+    "text-indent:100%;white-space:nowrap;overflow:hidden",
+    "color:transparent;-webkit-text-stroke:0",
 ]
 SHOWING = [
-    "opacity:0;transition:opacity 1s",
+    "color:#fff;box-shadow:inset 0 0 0 99px #000",
+    "color:#fff;filter:invert(1)",
+    "color:#fff;border-image:linear-gradient(#000,#000) fill 0",
+    "margin:0 -1000px;text-align:center",
     "opacity:0;animation:in 1s 9s forwards",
     "color:transparent;background:linear-gradient(red,blue);background-clip:text",
     "color:transparent;-webkit-text-stroke:1px red",
@@ -65,6 +77,8 @@ SHOWING = [
 ]
 # Sheets for `<p class="x y" id=N>`, where N stands for the paragraph's id.
 CASCADE_HIDES = [
+    "@scope (#part){:scope > #N{display:none}}",
+    "#N:not(.z){display:none}",
     "#N{display:none}.x#N{color:red}",
     "#N{display:block}#N{display:none}",
     "p#N{display:none}#N{display:block}",
@@ -82,6 +96,9 @@ CASCADE_HIDES = [
     "@font-face{font-family:a}@keyframes k{to{top:0}}:is(#N,#other):not(:empty){display:none}",
 ]
 CASCADE_SHOWS = [
+    "b{top:0};#N{display:none}",
+    "b{top:0}}#N{display:none}",
+    "_:-ms-fullscreen,#N{display:none}",
     "#N{display:none}#N{display:block}",
     "#N.x{display:block}#N{display:none}",
     "@media (max-width:1279px){#N{display:none}}",
@@ -97,8 +114,8 @@ CASCADE_SHOWS = [
 
 @pytest.fixture(params=["static", "rendered"])
 def text_of(request, browser, site):
-    async def text_of(body, sheet=""):
-        html = page(f"<div id=part>{body}</div>{prose(3)}", head=f"<style>{sheet}</style>")
+    async def text_of(body, sheet="", script=""):
+        html = page(f"<div id=part>{body}</div>{prose(3)}{script}", head=f"<style>{sheet}</style>")
         rendered = request.param == "rendered"
         if rendered:
             html = await render_text(browser, site.serve("/", html))
@@ -200,10 +217,47 @@ async def test_what_a_reader_can_unfold(text_of):
     ]
     sheet = ".a,.b p,.c{display:none}#c:checked~.a,.b.open p,.term:hover .c{display:block}"
     text = await text_of(
-        "".join(f"<div>{case.format(f'Text {n} of many.')}</div>" for n, case in enumerate(cases)), sheet
+        "".join(f"<div>{case.format(f'Text {n} of many.')}</div>" for n, case in enumerate(cases)), sheet, SCRIPT
     )
     assert shown(cases, text) == cases
     assert "A butt (Text 4 of many.) holds rain." in text
+
+
+async def test_what_opens_with_no_script(text_of):
+    cases = [
+        "#N p{opacity:0;transition:opacity 1s}#N:hover p{opacity:1}",
+        "#N:not(:hover) p{display:none}",
+        "#N input:not(:checked)+p{display:none}",
+        "#N .x{height:0;overflow:hidden}#N :checked+.x{height:auto}",
+        "#N .x{transform:scale(0)}#N :checked+.x{transform:none}",
+        "#N .x{color:#000;background:#000}#N .x:hover{color:#fff}",
+        "#N{.x{display:none}&:hover .x{display:block}}",
+    ]
+    sheet = "".join(case.replace("N", f"n{n}") for n, case in enumerate(cases))
+    body = "".join(
+        f"<div id=n{n}><input type=checkbox><p class=x>Text {n} of many.</p></div>" for n in range(len(cases))
+    )
+    assert shown(cases, await text_of(body, sheet)) == cases
+
+
+@pytest.mark.parametrize("script", ["", SCRIPT], ids=["without", "with"])
+async def test_what_only_a_script_could_show_needs_a_script(text_of, script):
+    possible = [
+        "{opacity:0;transition:opacity 1s}",
+        "{visibility:hidden;transition:1s}",
+        "{display:none}.open #N{display:block}",
+    ]
+    never = ["{opacity:0;transition:color 1s}", "{color:#fff;transition:all 1s}", "{font-size:0;transition:all 1s}"]
+    cases = possible + never
+    sheet = "".join(f"#N{case}".replace("N", f"n{n}") for n, case in enumerate(cases)) + ".promotion{display:none}"
+    body = "".join(f"<p id=n{n}>Text {n} of many.</p>" for n in range(len(cases)))
+    text = await text_of(f"<p>Seen</p>{body}<p class=promotion>Secret words here</p>", sheet, script)
+    assert shown(cases, text) == (possible if script else []) and "Secret" not in text
+
+
+async def test_a_dark_scheme_changes_the_browsers_own_colours(text_of):
+    body = "<p style='color:#fff'>One</p><p style='background:#000'>Two</p>"
+    assert await text_of(body, ":root{color-scheme:dark}") == "One\n\nTwo"
 
 
 async def test_hidden_copies_and_what_is_hidden_inside_a_fold_go(text_of):

@@ -101,7 +101,7 @@ def test_hidden_text_that_outweighs_a_short_page_goes():
         ("<button onclick='toggle(this)'>Show</button><div style='display:none'>Kept</div>", ""),
         ("<div class=accordion-body style='max-height:0;overflow:hidden'>Kept</div>", ""),
         ("<p>Start <span class=more style='display:none'>Kept</span></p>", ""),
-        ("<div style='opacity:0;transform:translateY(20px)'>Kept</div>", ""),
+        ("<div style='opacity:0;transform:translateY(20px)'>Kept</div>" + BUNDLE, ""),
         ("<div id=b hidden>Kept</div><script>document.getElementById('b').hidden = false</script>", ""),
         (
             "<div id=b style='display:none'>Kept</div><script>const b = document.querySelector('#b'); b.style.display = ''</script>",
@@ -225,11 +225,18 @@ def test_a_sheet_that_was_not_read_may_paint_the_background():
         f"{':is(' * 5000}p{')' * 5000}{{top:-9999px}}",
         "p{--a:var(--a) var(--a) var(--a) var(--a);opacity:var(--a);color:rgb(1e999,0,0);font-size:1e99px;margin:()}",
         "p{color:oklch(none none none);transform:translate() scale() matrix();clip-path:inset();clip:rect(auto)}",
+        "p{color:rgb(-1e999,0,0);background:lab(1e999 0 0)}",
+        f"@media (width:{'1' * 5000}){{p{{top:0}}}}",
     ],
-    ids=range(8),
+    ids=range(10),
 )
 def test_a_malformed_sheet_does_not_stop_the_rules_after_it(junk):
     assert with_sheet(f"<p>Seen</p><div class=x>{SECRET}</div>", junk + ".x{display:none}") == "Seen"
+
+
+def test_thousands_of_style_elements_are_read():
+    head = "".join(f"<style>.c{n}{{display:none}}</style>" for n in range(3000))
+    assert convert("<p>Seen</p>" + "".join(f"<p class=c{n}>Secret</p>" for n in range(3000)), head=head) == "Seen"
 
 
 def test_rules_that_would_take_too_long_fail_the_page():

@@ -11,8 +11,18 @@ const PICTURES = "img, picture, video, canvas, svg, iframe";
 const NEVER_MARKED = new Set("html body title meta link script source track area slot br wbr col option".split(" "));
 const NOT_LOOKED_INTO = new Set(["head", "math", "select", "mjx-container"]);
 const INLINE = new Set("span a b strong i em small label time cite font s del ins".split(" "));
-const STATE =
-  /:(?:hover|focus-within|checked|target)|\[(?:open|aria-(?:expanded|selected)="true")\]|\.(?:is-)?(?:active|open(?:ed)?|show(?:n|ing)?|expanded|visible|current|selected|on)(?![\w-])/g;
+// The states that a reader brings about with no script, and those that scripts commonly set.
+const READERS_STATE = /:(?:hover|focus-within|checked|target)|\[open\]/g;
+const STATE = new RegExp(
+  String.raw`${READERS_STATE.source}|\[aria-(?:expanded|selected)="true"\]|\.(?:is-)?(?:active|open(?:ed)?|show(?:n|ing)?|expanded|visible|current|selected|on)(?![\w-])`,
+  "g",
+);
+const UNTIL_READERS_STATE = new RegExp(String.raw`:not\((?:${READERS_STATE.source})\)`);
+// A selector that is left with no name would match everything.
+const NAMELESS = /(?:^|,)\s*(?::is\(\*\))+\s*(?:,|$)/;
+// Nesting multiplies selectors.
+const LONGEST_SELECTOR = 20000;
+const COSMETIC = /color|background|border|shadow|outline|fill|stroke|decoration/;
 
 const isMark = (attributeName) => attributeName.startsWith("data-wt-");
 const mark = (name, value = "") => ` data-wt-${name}="${value.replaceAll("&", "&amp;").replaceAll('"', "&quot;")}"`;
@@ -21,8 +31,8 @@ const alphaOf = (colour) => (colour.startsWith("rgba(") || colour.includes("/") 
 const isPlaced = (style) => style.position === "absolute" || style.position === "fixed";
 const parentOf = (element) => element.assignedSlot ?? element.parentElement ?? element.parentNode?.host;
 const textOf = getter(Node, "textContent");
-const isAnimated = (style) =>
-  parseFloat(style.transitionDuration) > 0 || style.animationName !== "none" || style.willChange.includes("opacity");
+const hasTransition = (style) =>
+  parseFloat(style.transitionDuration) > 0 && !style.transitionProperty.split(",").every((name) => COSMETIC.test(name));
 
 const channels = new Map();
 const channelsOf = (colour) => channels.get(colour) ?? channels.set(colour, numbersIn(colour)).get(colour);
@@ -51,7 +61,8 @@ function holdsBackdrop(box, style) {
   const isLayered = style.position === "relative" || style.display.includes("grid");
   const isBackdrop = (child) => {
     const layer = getComputedStyle(child);
-    if (!(isLayered || isPlaced(layer)) || layer.display === "none" || textOf(child).trim()) return false;
+    const isUnder = isLayered || isPlaced(layer) || parseFloat(layer.marginBottom) < 0;
+    if (!isUnder || layer.display === "none" || textOf(child).trim()) return false;
     return isPainted(layer) || child.matches(PICTURES) || elementsOf(child).length > 0;
   };
   if (!backdrops.has(box)) backdrops.set(box, [...elementsOf(box)].some(isBackdrop));
@@ -63,14 +74,18 @@ function liesOnPlainPaper(element) {
   for (let box = element; box; box = parentOf(box)) {
     const style = getComputedStyle(box);
     if (style.backgroundImage !== "none" || style.mixBlendMode !== "normal" || hasPaintedPseudo(box)) return false;
+    if (style.boxShadow.includes("inset") || style.borderImageSource !== "none") return false;
     if (box !== element && holdsBackdrop(box, style)) return false;
     if ([...attributesOf(box)].some(({ name }) => /^data-.*(?:bg|background|ima?g|src|parallax)/.test(name))) return false;
     const alpha = alphaOf(style.backgroundColor);
     if (alpha > 0) return alpha > 1 - FAINT;
     if (isPlaced(style) || style.position === "sticky" || style.transform !== "none") return false;
+    if (style.filter.includes("invert(")) return false;
     if (Math.min(parseFloat(style.marginTop), parseFloat(style.top) || 0) < 0) return false;
   }
-  return !getComputedStyle(document.documentElement).colorScheme.startsWith("dark");
+  const declared = document.querySelector("meta[name=color-scheme]")?.content ?? "";
+  const schemes = getComputedStyle(document.documentElement).colorScheme + declared;
+  return !schemes.includes("dark") || schemes.includes("light");
 }
 
 // Letters of no colour can be outlined, shadowed, or filled by a gradient behind them.
@@ -119,7 +134,9 @@ function isClippedAway(path) {
 }
 
 function isOutOfSight(element, style, transform) {
-  if (parseFloat(style.textIndent) <= FAR_OUTSIDE && style.display !== "inline") return true;
+  const indent = style.textIndent;
+  const isPushedOut = indent === "100%" && style.whiteSpace === "nowrap" && style.overflowX !== "visible";
+  if ((isPushedOut || parseFloat(indent) <= FAR_OUTSIDE) && style.display !== "inline") return true;
   const path = style.clipPath;
   if (path !== "none" && isClippedAway(path)) return true;
   const offsets = [parseFloat(style.marginLeft), parseFloat(style.marginTop)];
@@ -129,7 +146,7 @@ function isOutOfSight(element, style, transform) {
     offsets.push(parseFloat(style.left), parseFloat(style.top));
   }
   // A slider moves its track by whole screens.
-  if (transform.length === 6) offsets.push(...transform.slice(4).filter((shift) => shift < 9 * FAR_OUTSIDE));
+  offsets.push(...[...transform.slice(4), ...numbersIn(style.translate)].filter((shift) => shift < 9 * FAR_OUTSIDE));
   if (!offsets.some((offset) => offset <= -innerHeight || offset >= FAR_AFTER)) return false;
   const box = element.getBoundingClientRect();
   return box.right + scrollX <= 0 || box.bottom + scrollY <= 0 || (isPlaced(style) && box.left >= FAR_AFTER);
@@ -156,45 +173,68 @@ function boxHiding(element, style, display, isLaidOut) {
   const { transform: matrix, scale } = style;
   const transform = matrix.startsWith("matrix(") ? numbersIn(matrix) : [];
   const [a, b, c, d] = transform;
-  const scales = [Math.hypot(a, b), Math.hypot(c, d), ...(scale === "none" ? [] : numbersIn(scale).slice(0, 2))];
+  const scales = [Math.hypot(a, b), Math.hypot(c, d), ...(scale === "none" ? [] : numbersIn(scale).slice(0, 2)), style.zoom];
   if (scales.some((factor) => Math.abs(factor) < FAINT)) return "collapsed";
   if (isOutOfSight(element, style, transform)) return "out-of-sight";
   return isSqueezedShut(element, style) ? "collapsed" : "";
 }
 
-// The selectors of the rules that show something on hover, when ticked or when opened, with that state left out.
-function revealingSelectors() {
-  const selectors = [];
-  const stack = [...document.styleSheets];
+// Which kinds of hiding a rule's declarations would undo.
+function undoneBy({ display, visibility, opacity, maxHeight, height, transform, gridTemplateRows, color }) {
+  const isOpen = (size) => size && parseFloat(size) !== 0;
+  return {
+    any: (display && display !== "none") || visibility === "visible" || opacity > 0.5 || isOpen(maxHeight),
+    box: isOpen(height) || /^none|scale[XY]?\(1/.test(transform),
+    child: isOpen(gridTemplateRows),
+    ink: color,
+  };
+}
+
+// For each kind of hiding, a selector of what is shown on hover, when ticked or when opened, with that state left out.
+function revealingSelectors(isScripted) {
+  const found = { any: [], box: [], child: [], ink: [] };
+  const stack = [...document.styleSheets].map((sheet) => [sheet, ""]);
   while (stack.length) {
-    const rule = stack.pop();
-    const selector = rule.selectorText;
+    const [rule, outer] = stack.pop();
+    let selector = rule.selectorText;
     if (selector) {
-      const relaxed = selector.replace(STATE, ":is(*)");
-      if (relaxed === selector || selector.includes(":not(")) continue;
-      const { display, visibility, opacity, maxHeight } = rule.style;
-      const shows = (display && display !== "none") || visibility === "visible" || opacity > 0.5;
-      if (shows || (maxHeight && parseFloat(maxHeight) !== 0)) selectors.push(relaxed);
-    } else if (!rule.media?.length || matchMedia(rule.media.mediaText).matches) {
-      try {
-        for (const inner of rule.cssRules ?? []) stack.push(inner);
-      } catch {
-        // Another origin's sheet cannot be read.
+      if (outer) selector = selector.replaceAll("&", () => `:is(${outer})`);
+      if (selector.length > LONGEST_SELECTOR) continue;
+      const relaxed = selector.replace(isScripted ? STATE : READERS_STATE, ":is(*)");
+      if (UNTIL_READERS_STATE.test(selector)) {
+        const { display, visibility, opacity } = rule.style;
+        if (display === "none" || visibility === "hidden" || opacity === "0") found.any.push(selector);
+      } else if (relaxed !== selector && !selector.includes(":not(") && !NAMELESS.test(relaxed)) {
+        const undone = undoneBy(rule.style);
+        undone.ink &&= selector.includes(":hover");
+        for (const kind in found) if (undone[kind]) found[kind].push(relaxed);
       }
+    } else if (rule.media?.length && !matchMedia(rule.media.mediaText).matches) continue;
+    try {
+      for (const inner of rule.cssRules ?? rule.styleSheet?.cssRules ?? []) stack.push([inner, selector ?? outer]);
+    } catch {
+      // Another origin's sheet cannot be read.
     }
   }
-  // A selector that is left with no name would match everything.
-  const named = selectors.filter((selector) => !/(?:^|,)\s*(?::is\(\*\))+\s*(?:,|$)/.test(selector));
-  return `:is(${named.join()})`;
+  return Object.fromEntries(Object.entries(found).map(([kind, selectors]) => [kind, `:is(${selectors.join()})`]));
 }
 
 function isRevealed(element, style, hiding, page) {
-  if (style.display !== "none" && isAnimated(style)) return true;
-  // Scripts fade things in by their inline style, often from a shifted position.
-  if (hiding === "transparent" && style.transform !== "none" && !isPlaced(style)) return true;
-  if (textOf(element).trim().length < 12 || element.style?.display === "none") return false;
-  page.revealing ??= revealingSelectors();
-  return element.matches(page.revealing);
+  const isDisplayed = style.display !== "none";
+  const isTiny = hiding === "illegible" && parseFloat(style.fontSize) < SMALLEST_FONT;
+  if (isDisplayed && !isTiny && style.animationName !== "none") return true;
+  page.isScripted ??= Boolean(document.querySelector("script:not([type*=json]), [onclick], [onload], [onmouseover]"));
+  if (page.isScripted && isDisplayed && hiding !== "illegible") {
+    if (hasTransition(style) || style.willChange.includes("opacity")) return true;
+    // Scripts fade things in by their inline style, often from a shifted position.
+    if (hiding === "transparent" && style.transform !== "none" && !isPlaced(style)) return true;
+  }
+  const isBlotted = hiding === "illegible" && !isTiny;
+  if ((!isBlotted && textOf(element).trim().length < 12) || element.style?.display === "none") return false;
+  const { any, box, child, ink } = (page.revealing ??= revealingSelectors(page.isScripted));
+  if (hiding === "illegible") return isBlotted && element.matches(ink);
+  const isShut = isDisplayed && hiding === "collapsed";
+  return element.matches(any) || (isShut && (element.matches(box) || Boolean(element.parentElement?.matches(child))));
 }
 
 function apartOf(style, parentDisplay) {

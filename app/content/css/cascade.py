@@ -107,7 +107,7 @@ class Cascade:
             self._size = len(elements)
             self._tests_left += _TESTS_FOR_AN_ELEMENT * self._size
             self._add(sheets, {*by_name, ANY, *{element.tag for element in elements}})
-        self.styled = {element: inline_style(element) for element in document.select("[style], font[color]")}
+        self.styled = {element: inline_style(element) for element in document.select("[style], font[color], [bgcolor]")}
         """The elements that carry a style of their own, with its declarations."""
         for values in self.styled.values():
             self.variables.update(*values)

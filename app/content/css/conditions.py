@@ -52,8 +52,12 @@ def is_supported(condition: str) -> bool:
 
 
 def _tokens(text: str) -> list[Any]:
-    # Each bracket is a level of recursion.
-    return [] if text.count("(") > _LONGEST / 5 else _significant(parse_component_value_list(text.lower()))
+    # Each bracket is a level of recursion, and Python refuses to read a number of thousands of digits.
+    return (
+        []
+        if text.count("(") > _LONGEST / 5 or len(text) > 8 * _LONGEST
+        else _significant(parse_component_value_list(text.lower()))
+    )
 
 
 def _significant(tokens: list[Any]) -> list[Any]:

@@ -31,9 +31,12 @@ _DECLARATIONS = rf"""(?:[^{{}}"'/\\(]++|{_OPAQUE})*+"""
 _GAP = rf"(?:\s++|{_COMMENT}|<!--|-->)*+"
 _PLAIN_RULE = re.compile(rf"{_GAP}(?!@)({_PRELUDE})\{{({_DECLARATIONS})\}}", re.S)
 _STATEMENT = re.compile(rf"{_GAP}({_PRELUDE})([{{}};]?)", re.S)
+_SCOPE_ROOT = re.compile(r"\(([^()]++)\)")
 _AT_RULE = re.compile(r"@([\w-]*)(.*)", re.S)
 _COMMENTS = re.compile(rf"({_STRING}|\\.)|{_COMMENT}", re.S)
 _EMBEDDED_FILE = re.compile(r"""url\((?:"data:[^"]*+"|'data:[^']*+'|data:[^()"']*+)\)""")
+# One selector that Chromium does not know voids its whole list, which is how rules are aimed at other browsers.
+_FOREIGN = re.compile(r":-(?:moz|ms|o)-")
 _URL = re.compile(r"url\([^)]*+\)?")
 _LONGEST_VALUE = 2000
 _DEEPEST_LAYER = 8
@@ -158,7 +161,10 @@ def parse_sheet(text: str) -> Sheet:
     rules, index = sheet.rules, sheet.index
 
     def add(selectors: str, declarations: str, block: _Block) -> None:
-        for selector, masked in split(_without_comments(selectors) if "/*" in selectors else selectors):
+        parts = split(_without_comments(selectors) if "/*" in selectors else selectors)
+        if ":-" in selectors and any(_FOREIGN.search(masked) for _, masked in parts):
+            return
+        for selector, masked in parts:
             for name in index_names(selector, masked):
                 index.setdefault(name, []).append(len(rules))
             rules.append(_Unparsed(selector, masked, declarations, block.layer, block.is_conditional))
@@ -173,7 +179,12 @@ def parse_sheet(text: str) -> Sheet:
         assert statement
         prelude, end = statement.groups()
         position = statement.end() + (not end)
-        if end != "{" and prelude.startswith("@"):
+        is_stray = (
+            not block.selector and not prelude.startswith("@") and (end == ";" or (end == "}" and len(blocks) == 1))
+        )
+        if is_stray and (spoiled := _PLAIN_RULE.match(text, position)):
+            position = spoiled.end()  # To a browser, the stray mark is part of the next rule's selector.
+        elif end != "{" and prelude.startswith("@"):
             _declare(sheet, prelude, block)
         elif end != "{" and block.selector and block.applies:
             block.declarations.append(prelude)
@@ -196,13 +207,16 @@ def _open(sheet: Sheet, prelude: str, outer: _Block) -> _Block:
         return outer
     block = _Block(outer.selector, outer.layer, is_conditional=outer.is_conditional)
     if not (at_rule := _AT_RULE.match(prelude)):
-        block.selector = nest(_without_comments(prelude).strip(), outer.selector)
+        block.selector = nest(_without_comments(prelude).strip().replace(":scope", "&"), outer.selector)
         block.applies = bool(block.selector)
         return block
     name, condition = at_rule[1].lower(), at_rule[2].strip()
     if name == "layer":
         block.layer = _layer(outer.layer, condition or f"{len(sheet.layers)} {len(sheet.rules)}")
         sheet.layers.append(block.layer)
+    elif name == "scope" and (root := _SCOPE_ROOT.fullmatch(condition)):
+        block.selector = nest(f":where({root[1]})", outer.selector)
+        block.applies = bool(block.selector)
     elif name in ("container", "scope"):
         block.is_conditional = True
     else:

@@ -27,6 +27,11 @@ _ALIASES = {
     "-webkit-clip-path": ("clip-path",),
     "-webkit-background-clip": ("background-clip",),
     "-webkit-text-stroke-width": ("-webkit-text-stroke",),
+    "inset-inline-start": ("left",),
+    "inset-block-start": ("top",),
+    "padding-block": ("padding-top", "padding-bottom"),
+    **{f"{limit}block-size": (f"{limit}height",) for limit in ("", "min-", "max-")},
+    **{f"{limit}inline-size": (f"{limit}width",) for limit in ("", "min-", "max-")},
     "gap": ("column-gap",),
     **{f"{box}-inline": (f"{box}-left", f"{box}-right") for box in ("margin", "padding")},
     **{f"{box}-inline-start": (f"{box}-left",) for box in ("margin", "padding")},
@@ -35,7 +40,8 @@ _ALIASES = {
 _LONGHANDS = (
     "display visibility content-visibility opacity filter position z-index float clip scale translate width height "
     "max-width max-height min-width min-height text-indent text-shadow font-size font-family color "
-    "-webkit-text-fill-color background-color background-image content margin-top padding-top padding-bottom"
+    "-webkit-text-fill-color background-color background-image content margin-top padding-top padding-bottom "
+    "margin-bottom white-space zoom color-scheme box-shadow border-image mix-blend-mode"
 )
 PROPERTIES = frozenset(_LONGHANDS.split()).union(
     _SIDES, _ALIASES, *_ALIASES.values(), ("margin", "padding", "inset", "font", "background")
@@ -82,7 +88,7 @@ def pixels(value: str, font: float = ROOT_FONT_SIZE, whole: float = VIEW_WIDTH) 
     if product := _PRODUCT.fullmatch(value):
         left, right = pixels(product[1], font, whole), pixels(product[2])
         return None if left is None or right is None else left * right
-    if not (found := _LENGTH.fullmatch(value)):
+    if not (found := _LENGTH.fullmatch(value[5:-1].strip() if value.startswith("calc(") else value)):
         return None
     unit = (_PIXELS | {"%": whole / 100, "em": font, "rem": ROOT_FONT_SIZE, "ch": font / 2}).get(found[2])
     return None if unit is None else float(found[1]) * unit
@@ -106,7 +112,7 @@ def colour(value: str) -> Colour | None:
         return None
     if parsed.space in ("srgb", "hsl", "hwb"):
         parsed = parsed.to("srgb")
-    first, second, third = (float(part or 0) for part in parsed.coordinates)
+    first, second, third = (max(-999.0, min(float(part or 0), 999.0)) for part in parsed.coordinates)
     if parsed.space.endswith(("lab", "lch")):
         # Enough to tell white, black and two equal colours.
         scale = 1 if parsed.space.startswith("ok") else 100

@@ -38,6 +38,7 @@ _FAR_BEFORE, _FAR_AFTER = -999, 5000
 _FUNCTION = re.compile(r"([a-z3]++)\(([^()]*+)\)")
 _SIZES = ("height", "max-height", "width", "max-width")
 _OFFSETS = ("left", "top", "right", "margin-left", "margin-top", "text-indent", "translate")
+_COSMETIC = re.compile(r"color|background|border|shadow|outline|fill|stroke|decoration")
 _PLACED = ("absolute", "fixed")
 _INHERITS = ("", "inherit", "unset", "currentcolor")
 _OWN_COLOUR = "a[href], button"
@@ -53,7 +54,9 @@ def hiding_by(name: str, value: str) -> Hiding | None:
     if name in _SIZES:
         return Hiding.COLLAPSED if _is_at_most(value, 1) else None
     if name == "opacity":
-        return Hiding.TRANSPARENT if _is_faint(value) else None
+        return Hiding.TRANSPARENT if _is_faint(value) or value.startswith("-") else None
+    if name == "zoom":
+        return Hiding.COLLAPSED if _is_faint(value) and pixels(value) else None
     if name == "scale":
         return Hiding.COLLAPSED if any(map(_is_faint, value.split()[:2])) else None
     if name in _OFFSETS:
@@ -103,6 +106,8 @@ def _is_far(name: str, value: str) -> bool:
     length = pixels(value) or 0
     if value.endswith("%") and name != "text-indent":
         return length < -10 * VIEW_WIDTH
+    if name == "text-indent" and value == "100%":
+        return True
     if name == "top":
         return length <= -VIEW_HEIGHT
     return length <= _FAR_BEFORE or (length >= _FAR_AFTER and name != "margin-top")
@@ -123,6 +128,7 @@ _BOX = (
     *_SIZES,
     "transform",
     "scale",
+    "zoom",
     "opacity",
     "filter",
 )
@@ -135,6 +141,10 @@ def _takes_effect(name: str, style: Style) -> bool:
         return style["position"] in (*_PLACED, "relative") and style[opposite] != style[name]
     if name == "clip":
         return style["position"] in _PLACED
+    if name == "text-indent" and style[name] == "100%":
+        return style["white-space"] == "nowrap" and _crops(style, "x")
+    if name == "margin-left" and style[name] == style["margin-right"]:
+        return False  # It bleeds out on both sides.
     if name.startswith("margin"):
         # A column is pulled back over the padding or the offset that makes room for it.
         return not style["float"] and not _has_length(style, "padding-left", "padding-top", "left", "width")
@@ -146,9 +156,12 @@ def _takes_effect(name: str, style: Style) -> bool:
         parent = next(islice(style.lineage(), 1, None), style)
         is_stretched = name in ("width", "height") and "flex" in parent["display"] and style["position"] not in _PLACED
         is_cell = style.element.tag in ("td", "th") or "table" in style["display"]
-        crops = any(word in ("hidden", "clip") for word in style[f"overflow-{axis}"].split())
-        return crops and not (is_stretched or is_cell or _has_length(style, least, *padding))
+        return _crops(style, axis) and not (is_stretched or is_cell or _has_length(style, least, *padding))
     return True
+
+
+def _crops(style: Style, axis: str) -> bool:
+    return any(word in ("hidden", "clip", "auto", "scroll") for word in style[f"overflow-{axis}"].split())
 
 
 def _has_length(style: Style, *names: str) -> bool:
@@ -156,13 +169,20 @@ def _has_length(style: Style, *names: str) -> bool:
 
 
 def is_animated(style: Style) -> bool:
-    return any(style[name] not in ("", "none", "0s") for name in ("animation-name", "transition"))
+    return style["animation-name"] not in ("", "none", "0s")
+
+
+def has_transition(style: Style) -> bool:
+    """Whether it is ready for a script to move it or fade it in. A change of colour shows nothing."""
+    parts = _FUNCTION.sub("", style["transition"]).split(",")
+    return any(part not in ("", "none", "0s") and not _COSMETIC.search(part) for part in parts)
 
 
 class Ink:
     """Judges the inherited properties, which hide an element's own text and may be undone further in."""
 
-    def __init__(self, cascade: Cascade, *, is_complete: bool, rem: float) -> None:
+    def __init__(self, cascade: Cascade, *, is_complete: bool, is_dark: bool, rem: float) -> None:
+        self._is_dark = is_dark
         self._cascade, self._is_complete, self._rem = cascade, is_complete, rem
         self._backdrops: dict[Style, bool] = {}
 
@@ -190,7 +210,7 @@ class Ink:
         values = []
         for box in style.lineage():
             value = box["font-size"]
-            if _is_root(box) or (not value and self._may_be_restyled(box)):
+            if _is_root(box) or (not value and (box.element.tag == "button" or self._may_be_restyled(box))):
                 break
             values.append(value)
             if value.endswith(("px", "rem")):
@@ -207,16 +227,21 @@ class Ink:
             value = source["-webkit-text-fill-color" if filled else "color"]
             ink = colour(value) if value else legacy_colour(source.element.attr("color") or "")
         else:
-            ink = BLACK if self._is_complete and not style.element.closest(f"{_OWN_COLOUR}, body[text]") else None
+            is_known = self._is_complete and not style.element.closest(f"{_OWN_COLOUR}, body[text]")
+            ink = BLACK if is_known and not self._is_in_the_dark(style) else None
         if ink is None or (ink.alpha >= FAINT and not self._is_paper(ink, style)):
             return False
         # Letters of no colour can be outlined, shadowed, or filled by a gradient behind them.
         return not any(
             "text" in box["background-clip"] + box["background-image"]
             or box["text-shadow"] not in ("", "none")
-            or box["-webkit-text-stroke"]
+            or box["-webkit-text-stroke"] not in ("", "0", "0px")
             for box in style.lineage()
         )
+
+    def _is_in_the_dark(self, style: Style) -> bool:
+        """Whether the browser's own colours may be those of a dark scheme."""
+        return self._is_dark or any(is_dark_scheme(box["color-scheme"]) for box in style.lineage())
 
     def _is_paper(self, ink: Colour, style: Style) -> bool:
         """Whether this colour, and no picture, lies behind an element's text."""
@@ -228,7 +253,7 @@ class Ink:
                 break
             clear.append(box)
         else:
-            paper, painted = WHITE, []
+            paper, painted = None if self._is_in_the_dark(style) else WHITE, []
         if paper is None or paper.alpha < 1 - FAINT or not ink.resembles(paper):
             return False
         if any(_may_lie_over_others(box) or self._may_be_restyled(box) for box in clear):
@@ -247,21 +272,39 @@ class Ink:
         if style not in self._backdrops:
             blank = (child for child in style.element.select(":scope > *") if not child.text.strip())
             self._backdrops[style] = any(
-                (layer["position"] in _PLACED or "grid" in style["display"] or style["position"] == "relative")
-                and (layer["background-image"] or child.matches(_PICTURES) or child.select_one("*") or child.attr("id"))
+                (
+                    layer["position"] in _PLACED
+                    or layer["margin-bottom"].startswith("-")
+                    or "grid" in style["display"]
+                    or style["position"] == "relative"
+                )
+                and (
+                    layer["background-image"] + layer["background-color"]
+                    or child.matches(_PICTURES)
+                    or child.select_one("*")
+                    or child.attr("id")
+                )
                 for child in blank
                 if (layer := self._cascade.style(child))
             )
         return self._backdrops[style]
 
 
+def is_dark_scheme(schemes: str) -> bool:
+    return "dark" in schemes and "light" not in schemes
+
+
 def _may_lie_over_others(style: Style) -> bool:
+    if "invert(" in style["filter"] or style["mix-blend-mode"] not in ("", "normal"):
+        return True
     is_pulled_up = any(style[name].startswith("-") for name in ("margin-top", "top")) or style["transform"]
     return bool(is_pulled_up) or style["position"] in (*_PLACED, "sticky") or style.element.tag in ("mark", "button")
 
 
 def _has_picture(style: Style) -> bool:
-    image = style["background-image"]
+    if "inset" in style["box-shadow"]:
+        return True
+    image = style["background-image"] + style["border-image"]
     return any(word in image for word in ("url(", "gradient(", "image-set(", "unknown(")) or any(
         _LAZY_BACKGROUND.search(name) for name in style.element.attrs
     )

@@ -27,7 +27,7 @@ _FOLD = re.compile(
 _FOLD_GROUP = re.compile(
     r"(?<![a-z])tabs(?![a-z])|tab[-_]?(?:con|box|body)|accordi|collapsible|spoiler|faq|slides|carousel"
 )
-_ANIMATED = re.compile(r"fade|anim|reveal|appear|\bwow\b|\baos|transition|motion|scroll")
+_ANIMATED = re.compile(r"fade|anim(?!al)|reveal|appear|\bwow\b|\baos|transition|(?<!pro)motion|scroll")
 _CONTENT = re.compile(r"content|article|post|entry|story|main|body|page|wrap|container|\bapp\b|\broot\b")
 _PANEL = (
     "[role=tabpanel], [hidden=until-found], [aria-labelledby], [data-state=closed], [data-state=inactive], dd,"
@@ -129,9 +129,10 @@ class _Judge:
         self._unfolding: dict[Element, bool] = {}
 
     def candidates(self) -> dict[Element, Hiding]:
+        unopened = "" if self._rendered else ", [popover]"
         found = {
             element: _HIDINGS.get(element.attr(HIDDEN) or "", Hiding.COLLAPSED)
-            for element in self._document.select(f"[{HIDDEN}], [hidden], dialog:not([open])")
+            for element in self._document.select(f"[{HIDDEN}], [hidden], dialog:not([open]){unopened}")
         }
         for element in self._document.select(_FOR_SCREEN_READERS):
             if not SHOWN_ON_SOME_SCREEN.search(element.attr("class") or ""):
@@ -161,9 +162,9 @@ class _Judge:
             return False
         if is_revealed and not element.matches("a[href^='#']"):
             return element.matches(_PANEL) or bool(_FOLD.search(name)) or not _is_a_copy(element)
-        is_animated = _ANIMATED.search(name) or element.matches(_ANIMATION)
+        is_animated = self._scripts and (_ANIMATED.search(name) or element.matches(_ANIMATION))
         if is_unseen:
-            return bool(self._scripts and is_animated and not element.matches(_FOR_SCREEN_READERS)) or (
+            return bool(is_animated and not element.matches(_FOR_SCREEN_READERS)) or (
                 element.matches("[role=tabpanel]") or "spoiler" in name
             )
         may_fade_in = hiding is Hiding.TRANSPARENT or self._rendered or _ANIMATED.search(name)

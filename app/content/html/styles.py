@@ -12,7 +12,17 @@ from app.content.css.cascade import Cascade, Style, elements_by_name, inline_sty
 from app.content.css.selectors import ANY
 from app.content.css.sheet import Rule
 from app.content.css.values import BLACK, ROOT_FONT_SIZE, WHITE, Colour, colour, font_size, legacy_colour, paint, pixels
-from app.content.css.visibility import FAINT, SMALLEST_FONT, Hiding, Ink, box_hiding, hiding_by, is_animated
+from app.content.css.visibility import (
+    FAINT,
+    SMALLEST_FONT,
+    Hiding,
+    Ink,
+    box_hiding,
+    has_transition,
+    hiding_by,
+    is_animated,
+    is_dark_scheme,
+)
 from app.content.html.appearance import INLINE, may_say_something, text_generated, touches_text
 from app.content.html.marks import APART, GENERATED, HIDDEN, INKLESS, REVEALED, STRUCK
 from app.content.html.sheets import Sheets, page_sheets
@@ -25,9 +35,11 @@ _BLOCKS = ("block", "flex", "grid", "table", "list-item", "flow-root", "table-ro
 _MAY_VARY = frozenset(("display", "visibility", "opacity", "transform", "scale", "clip-path"))
 _ICON_FONT = re.compile(r"icon|awesome|symbol|glyph|dings|etmodules|fontello|icomoon")
 _PASSING_STATE = re.compile(
-    r"no-?js|load(?:ing|er)|preload|pending|cloak|motion|anim|reveal|\baos|\bwow\b|\.js\b(?!-)|\.has-js"
-    r"|:not\([.\[:](?!focus|active|first|last|nth|only|empty)"
+    r"no-?js|(?<!down)(?<!up)load(?:ing|er)|preload|(?<![a-z])pending|cloak|(?<!pro)motion|anim(?!al)|reveal|\baos"
+    r"|\bwow\b|\.js\b(?!-)|\.has-js|:not\([.\[:](?!focus|active|first|last|nth|only|empty)"
 )
+# The states that a reader brings about with no script.
+_READERS_STATE = re.compile(r":(?:hover|focus-within|checked|target|open|popover-open)|:focus\b.|\[open\]")
 # The classes of the common frameworks, for pages whose sheets are on another site.
 _HIDING_CLASSES = ".hidden, .d-none, .is-hidden, [hidden]"
 _STRIKING_CLASSES = ".line-through, .text-decoration-line-through"
@@ -105,6 +117,8 @@ class _Marker:
         for element, (normal, important) in self._cascade.styled.items():
             if effects := self._effects(element, normal | important):
                 self._reach([element], effects)
+            if (old := element.attr("bgcolor")) and (paper := legacy_colour(old)):
+                self._papers[paper].append(element)
             if element.tag == "font" and (ink := legacy_colour(element.attr("color") or "")):
                 self._inks[ink].append(element)
 
@@ -159,15 +173,25 @@ class _Marker:
     def _hide(self, element: Element, style: Style, hiding: Hiding, cause: str) -> None:
         """`style` is the one that hides the element: its own, or one that it inherits from."""
         element.attrs[HIDDEN] = hiding
-        is_faded_in = cause not in ("display", "font-size") and is_animated(style)
+        is_faded_in = cause not in ("display", "font-size") and (
+            is_animated(style) or (cause != "color" and has_transition(style) and self._is_scripted)
+        )
         if is_faded_in or self._is_shown_in_another_state(style, cause):
             element.attrs[REVEALED] = ""
+
+    @cached_property
+    def _is_scripted(self) -> bool:
+        return self._document.select_one("script:not([type*=json]), [onclick], [onload], [onmouseover]") is not None
+
+    def _may_change(self, rule: Rule) -> bool:
+        """Whether anything on the page can change what a rule matches."""
+        return bool(_READERS_STATE.search(rule.selector.text)) or self._is_scripted
 
     def _is_shown_in_another_state(self, style: Style, cause: str) -> bool:
         hider = next((rule for rule in reversed(style.rules) if cause in rule.normal or cause in rule.important), None)
         if hider is None or any(cause in values for values in inline_style(style.element)):
             return False
-        if _PASSING_STATE.search(hider.selector.text):
+        if _PASSING_STATE.search(hider.selector.text) and self._may_change(hider):
             return True
         if not self._is_complete and SHOWN_ON_SOME_SCREEN.search(style.element.attr("class") or ""):
             return True
@@ -186,7 +210,7 @@ class _Marker:
         value = rule.important.get(cause) or (None if cause in hider.important else rule.normal.get(cause))
         is_named = rule.selector.subject[0][0] in ".#"
         is_a_state = is_named and (cause != "display" or ":" in rule.selector.text)
-        if rule.selector.pseudo or not (is_a_state or _are_akin(rule, hider)):
+        if rule.selector.pseudo or not (is_a_state or _are_akin(rule, hider)) or not self._may_change(rule):
             return False
         # What appears only with the keyboard's focus is a skip link or the like.
         if rule.selector.text.endswith((":focus", ":focus-visible", ":active")):
@@ -251,9 +275,11 @@ class _Marker:
     def _ink(self) -> Ink:
         # Many sites have a script set the root's font size, commonly to 100px, and give all sizes in rem.
         html = list(self._root.lineage())[-1]
-        is_scripted = self._document.select_one("script") or not self._is_complete
+        is_scripted = self._is_scripted or not self._is_complete
         rem = max(font_size(html["font-size"], ROOT_FONT_SIZE), _SCRIPTED_REM if is_scripted else ROOT_FONT_SIZE)
-        return Ink(self._cascade, is_complete=self._is_complete, rem=rem)
+        scheme = self._document.select_one("head > meta[name=color-scheme]")
+        is_dark = is_dark_scheme(scheme.attr("content") or "") if scheme else False
+        return Ink(self._cascade, is_complete=self._is_complete, is_dark=is_dark, rem=rem)
 
     def _mark_inkless(self, candidates: list[Element]) -> None:
         """Descendants can undo what is inherited, so the parts to mark are those with no text that is seen."""
