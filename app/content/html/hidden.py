@@ -34,7 +34,8 @@ _PANEL = (
     "[x-show], [x-cloak], [v-cloak], [ng-cloak], [data-tab], [data-tab-content], [data-panel], [data-page],"
     "[data-testid*=accordion], details:not([open]) > [data-wt-hidden]"
 )
-_ANIMATION = "[data-aos], [data-w-id], [data-animate], [data-sal], [style*=transform], [style*=transition]"
+_ANIMATION_LIBRARY = "[data-aos], [data-w-id], [data-animate], [data-sal]"
+_SET_TO_MOVE = "[style*=transform], [style*=transition]"
 _TOGGLE = "[aria-expanded], [onclick], [data-toggle], [data-bs-toggle], button, summary"
 _CONTROL = f"{_TOGGLE}, [role=button], a[href='#'], a[href^='javascript:'], [class*=pagina]"
 _MENU = "nav, header, menu, [role=navigation], [role=menu], [role=menubar], li ul, [class*=dropdown]"
@@ -162,9 +163,11 @@ class _Judge:
             return False
         if is_revealed and not element.matches("a[href^='#']"):
             return element.matches(_PANEL) or bool(_FOLD.search(name)) or not _is_a_copy(element)
-        is_animated = self._scripts and (_ANIMATED.search(name) or element.matches(_ANIMATION))
+        is_animated = element.matches(_ANIMATION_LIBRARY) or (
+            self._scripts and (_ANIMATED.search(name) or element.matches(_SET_TO_MOVE))
+        )
         if is_unseen:
-            return bool(is_animated and not element.matches(_FOR_SCREEN_READERS)) or (
+            return bool(self._scripts and is_animated and not element.matches(_FOR_SCREEN_READERS)) or (
                 element.matches("[role=tabpanel]") or "spoiler" in name
             )
         may_fade_in = hiding is Hiding.TRANSPARENT or self._rendered or _ANIMATED.search(name)
