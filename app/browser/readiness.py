@@ -132,6 +132,11 @@ class Readiness:
         return self.look.age - self._grown_age < _STEP_SECONDS + 0.01
 
     @property
+    def is_behind(self) -> bool:
+        """Whether the page is so slow to run that scrolling, or the timers that a reader would see, are still due."""
+        return self.look.scrolling or (self.age < COMPLETE.timers and self.timers_to_run() == _STEP_SECONDS)
+
+    @property
     def stops_timers(self) -> bool:
         """This ends a poll with a counter. Requests that follow one another with no timer between them go on."""
         return self.patience is COMPLETE and self._series > _LONGEST_SERIES * (1 + self.is_growing)

@@ -91,7 +91,9 @@ class Reading:
             return notes.RELOADING
         if now > self._page.read_by:
             return notes.STILL_CHANGING
-        return "" if self._readiness.is_overdue(now) else None
+        if self._readiness.is_overdue(now):
+            return notes.STILL_CHANGING if self._readiness.is_behind else ""
+        return None
 
     async def _keep(self, look: Look) -> bool:
         """False if the page went on to another document."""

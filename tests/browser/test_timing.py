@@ -7,6 +7,8 @@ import time
 import pytest
 from aiohttp import web
 
+from app.browser.document import Look
+from app.browser.readiness import Readiness
 from tests.browser.pages import FACT, SHOW, STORY, SURROUNDINGS, never, page, render_text
 
 ARTICLE = f"<main id=main>{STORY}</main><p id=slot>Tide tables</p>{SURROUNDINGS}"
@@ -234,3 +236,11 @@ async def test_an_app_under_a_dialog_is_waited_for_as_an_empty_page_is(browser, 
     body = f"<div role=dialog>{SURROUNDINGS}</div><div id=shop></div>"
     url = site.serve("/", page(body, after(9, SHOW.replace("'app'", "'shop'"))))
     assert len(re.findall(FACT, await render_text(browser, url))) == 1
+
+
+@pytest.mark.parametrize(("age", "scrolling", "is_behind"), [(2, False, True), (9, True, True), (9, False, False)])
+def test_a_page_that_runs_slower_than_real_time_is_known_to_be_behind(age, scrolling, is_behind):
+    readiness = Readiness(0, awaited=False)
+    readiness.observe(Look(size=900, age=0.1), 0.1, 0, replaced=False, series=0)
+    readiness.observe(Look(size=900, age=age, scrolling=scrolling), 7, 0, replaced=False, series=0)
+    assert readiness.is_overdue(7) and readiness.is_behind == is_behind
