@@ -93,9 +93,10 @@ class _Choice:
         """Whether a thread is open, closed or solved, and what has happened to it."""
         layout = self.layout
         below_headline = layout.order - (layout.page.headline or 0)
-        is_label = layout.named("state") & (self.blocks.length < _LONGEST_LABEL) & (abs(below_headline) <= _NEAR)
+        is_label = layout.named("state") & (self.blocks.length < _LONGEST_LABEL)
+        is_by_headline = (abs(below_headline) <= _NEAR) & (is_label | (below_headline > 0))
         is_event = layout.is_date & (layout.linked_share(Target.PERSON) > 0) & (below_headline > 0)
-        state: Mask = is_label | (is_event & ~self.in_furniture)
+        state: Mask = (self.is_plain & is_by_headline) | (is_event & ~self.in_furniture)
         return state
 
 

@@ -1,6 +1,7 @@
 """Names what is sizeable and was left out, each part with a selector that reads it."""
 
 import re
+from collections import Counter
 
 import numpy as np
 from turbohtml import Element
@@ -10,52 +11,55 @@ from app.content.main_content.layout import Layout
 from app.content.main_content.tree import HEADING, Mask, Numbers
 
 _SIZEABLE = 200
-"""In letters. Comments are named whatever their size."""
-_SHORTEST_SENTENCE = 30
+"""In letters. Less is sizeable beside a short text, and comments are named whatever their size."""
+_SHARE_OF_CONTENT = 0.05
+_SHORTEST_SENTENCE = 24
 _SHORTEST_COMMENT = 8
-_MOST_PARTS = 5
+_MOST_ENTRIES = 5
 _IDENTIFIER = re.compile(r"[A-Za-z_][\w-]{0,60}", re.ASCII)
 # Cleaning makes divs and spans out of other elements, so those tags may not be in the page as it was written.
 _OWN_TAGS = frozenset(("aside", "article", "section", "footer", "header", "main", "ul", "ol", "dl", "table", "nav"))
-_COMMENTS = "comments"
 
 
 def name_omissions(layout: Layout, kept: Mask, furniture: Mask) -> list[Omission]:
-    """Call this before pruning. The parts are in page order; what does not fit among them is one last entry."""
-    page = layout.page
-    tree, blocks = page.tree, page.blocks
-    is_frame = (layout.in_landmark("nav footer") | layout.named("footer")) & ~layout.in_main
-    is_menu = layout.named("menu breadcrumb contents") & (layout.link_density > 0.5)
+    """Call this before pruning. Comments come first, then the largest parts; all the rest is one last entry."""
+    tree, blocks = layout.page.tree, layout.page.blocks
     is_comment = layout.named("comment") & ~layout.in_landmark("form button") & (layout.link_density < 0.5)
     is_comment &= ~HEADING[tree.tag[blocks.owner]]
-    is_lost = ~(layout.copies_of(kept) | furniture | is_menu) & (is_comment | ~is_frame)
-    said = blocks.length * (is_lost & (blocks.length >= np.where(is_comment, _SHORTEST_COMMENT, _SHORTEST_SENTENCE)))
-    if not said.any():
+    is_lost = _says_something(layout, is_comment) & ~(layout.copies_of(kept) | furniture)
+    if not is_lost.any():
         return []
-
-    said_within, comments_within = blocks.sum_within(said), blocks.sum_within(said * is_comment)
+    lost = blocks.length * is_lost
     is_gone = blocks.sum_within(kept) == 0
     # Comments are a part of their own, even where they share a dropped box with something else.
-    is_comments = is_gone & (comments_within > 0) & (comments_within > 0.8 * said_within)
-    part_of = np.where(is_comment, _outermost(layout, is_comments), _outermost(layout, is_gone))[: len(kept)]
-    sizes: dict[tuple[str, str], int] = {}
-    rest = 0.0
-    amounts = np.bincount(part_of, said)
-    for rank, part in enumerate(np.argsort(-amounts - _SIZEABLE * 100 * is_comments[: len(amounts)]).tolist()):
-        if not amounts[part]:
-            continue
-        if not part or rank >= 10 * _MOST_PARTS or not (is_comments[part] or amounts[part] >= _SIZEABLE):
-            rest += _characters(layout, (part_of == part) & (said > 0)) if rank < 10 * _MOST_PARTS else amounts[part]
-            continue
-        inside = (part_of == part) & (said > 0)
-        what = _COMMENTS if is_comments[part] else _describe(layout, said * inside)
-        key = what, _selector(tree.elements[_holder(layout, said * inside, part)])
-        if key in sizes or len(sizes) < _MOST_PARTS:
-            sizes[key] = sizes.get(key, 0) + _characters(layout, inside)
-        else:
-            rest += _characters(layout, inside)
-    parts = [Omission(what, size, selector) for (what, selector), size in sizes.items()]
-    return [*parts, Omission("scattered lines", int(rest), "body")] if rest >= 2 * _SIZEABLE else parts
+    is_comments = is_gone & (blocks.sum_within(lost * is_comment) > 0.8 * blocks.sum_within(lost))
+    part_of = np.where(is_comment, _outermost(layout, is_comments), _outermost(layout, is_gone))
+    amounts = np.bincount(part_of, lost, len(is_gone))
+    sizeable = np.clip(_SHARE_OF_CONTENT * blocks.length[kept].sum(), _SHORTEST_SENTENCE, _SIZEABLE)
+    parts = (is_gone & (amounts >= np.where(is_comments, 1, sizeable))).nonzero()[0]
+
+    sizes: Counter[tuple[str, str]] = Counter()
+    for part in parts[np.lexsort((-amounts[parts], ~is_comments[parts]))][: 4 * _MOST_ENTRIES].tolist():
+        inside = is_lost & (part_of == part)
+        what = "comments" if is_comments[part] else _describe(layout, lost * inside)
+        entry = what, _selector(tree.elements[_holder(layout, lost * inside, part)])
+        if entry in sizes or len(sizes) < _MOST_ENTRIES:
+            sizes[entry] += _characters(layout, inside)
+            is_lost &= ~inside
+    if lost[is_lost].sum() >= 2 * _SIZEABLE or (is_lost & is_comment).any():
+        sizes["more comments" if is_comment[is_lost].all() else "other text", "body"] = _characters(layout, is_lost)
+    return [Omission(what, size, selector) for (what, selector), size in sizes.items()]
+
+
+def _says_something(layout: Layout, is_comment: Mask) -> Mask:
+    """The sentences outside menus and footers, and in the main region short facts too."""
+    is_frame = (layout.in_landmark("nav footer") | layout.named("footer")) & ~layout.in_main & ~is_comment
+    is_link = layout.link_density > 0.5
+    is_menu = layout.named("menu breadcrumb contents") & is_link
+    is_sentence = layout.page.blocks.length >= np.where(is_comment, _SHORTEST_COMMENT, _SHORTEST_SENTENCE)
+    is_fact = layout.in_main & ~(layout.in_marked | is_comment | is_link)
+    says: Mask = (is_sentence | is_fact) & ~is_frame & ~is_menu
+    return says
 
 
 def _outermost(layout: Layout, wanted: Mask) -> Numbers:
