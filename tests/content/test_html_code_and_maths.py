@@ -135,3 +135,14 @@ GLYPH = "<g data-mml-node=mi transform='translate(9,{})'><use data-c={}></use></
 )
 def test_formulas_are_tex(html, markdown):
     assert convert(html) == markdown
+
+
+def test_a_tree_of_json_is_indented():
+    inner = '<li><div>"a": <span>[</span><span></span><ul><li><div>1</div></ul>],</div><li><div>"b": 2</div>'
+    assert convert(f"<code><span>{{</span><ul>{inner}</ul>}}</code>".replace('"a"', '"a long name"')) == (
+        '```\n{\n  "a long name": [\n    1\n  ],\n  "b": 2\n}\n```'
+    )
+
+
+def test_a_version_in_a_heading_is_no_block():
+    assert convert("<h1>Harbour API<small><pre> 2.1 </pre></small></h1>") == "# Harbour API 2.1"

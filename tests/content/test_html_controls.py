@@ -159,3 +159,69 @@ def test_a_table_drawn_in_parts_is_one_table(html):
 
 def test_tables_with_text_between_them_stay_apart():
     assert convert(f"{HEAD}<p>None.</p><table>{BODY}</table>").startswith("a b\n\nNone.\n\n| 1 | 2 |")
+
+
+TICK = "<svg><polyline points='20 6 9 17 4 12'/></svg>"
+
+
+@pytest.mark.parametrize(
+    ("drawing", "value"),
+    [
+        ("<path d='m5 13 5 5L19 5'/>", "✓"),
+        ("<path d='M2 12a10 10 0 1020 0 10 10 0 10-20 0z'/><path d='M8 12.5l3 3 5.500-7'/>", "✓"),
+        ("<line x1=18 y1=6 x2=6 y2=18 /><line x1=6 y1=6 x2=18 y2=18 />", "✗"),
+        ("<path d='M2 2h20v20H2zM8 8l8 8m0-8-8 8'/>", "✗"),
+        ("<path d='M12 5v14M5 12h14'/>", ""),
+        ("<path d='m6 9 6 6 6-6'/>", ""),
+        ("<path d='M2 2h20v20H2z'/>", ""),
+        ("<path d='M1e99 0 0 0zzL.-'/><polyline/><line/>", ""),
+    ],
+)
+def test_an_icon_with_no_name_is_told_by_its_shape(drawing, value):
+    html = f"<table><tr><th>a<th>b<tr><td>SSO<td>{TICK}<tr><td>Logs<td><svg>{drawing}</svg></table>"
+    assert cleaned(html).endswith(f"| SSO | ✓ |\n| Logs | {value} |")
+
+
+def test_a_drawn_cross_says_nothing_in_a_table_with_no_tick():
+    assert "✗" not in cleaned("<table><tr><th>a<th>b<tr><td>Pears<td><svg><path d='M6 6l9 9m0-9-9 9'/></svg></table>")
+
+
+@pytest.mark.parametrize(
+    ("html", "markdown"),
+    [
+        (
+            "<label><input type=radio>feet</label><label><input type=radio checked hidden>metres</label>",
+            "feet ✓ metres",
+        ),
+        ("<form>Alerts <button role=switch aria-checked=false></button></form>", "Alerts ✗"),
+        ("<form><input type=checkbox checked id=a><label for=a>Tides</label></form>", "✓ Tides"),
+        ("<form>Menu<input type=checkbox checked hidden></form>", "Menu"),
+        ("<label for=a>Port</label><input id=a value=Skerry>", "Port Skerry"),
+        ("Datum<input role=combobox aria-label=Datum value=LAT>", "Datum LAT"),
+        ("Rated <span role=slider aria-readonly=true aria-valuenow=4 aria-valuemax=5></span>", "Rated 4/5"),
+        ("Volume <span role=slider aria-valuenow=40></span>", "Volume"),
+        ("More<span aria-hidden=true translate=no>keyboard_arrow_right</span>", "More"),
+        ("a.py<a href=/r/_edit/a.py aria-label='You must fork this first'><svg></svg></a>", "a.py"),
+    ],
+)
+def test_a_form_keeps_its_state(html, markdown):
+    assert cleaned(html) == markdown
+
+
+@pytest.mark.parametrize(
+    "html",
+    [
+        "<div role=tablist><button role=tab aria-controls=a>Linux</button><button role=tab aria-controls=b>macOS</button></div><div id=a>apt</div><div id=b hidden>brew</div>",
+        "<ul class=nav-tabs><li><a data-toggle=tab href=#a>Linux</a><li><a data-toggle=tab href=#b>macOS</a></ul><p id=a>apt<p id=b>brew",
+        "<div><ul role=tablist><li role=tab>Linux<li role=tab>macOS</ul></div><div><div role=tabpanel>apt</div><div role=tabpanel hidden>brew</div></div>",
+        "<div class=tabs><label for=a>Linux</label><label for=b>macOS</label></div><div><div>apt</div><div>brew</div></div>",
+        "<div class=tabs><label for=a>Linux</label><label for=b>macOS</label></div><div><p><b>Linux</b><p>apt</div><div>brew</div>",
+    ],
+)
+def test_each_panel_stands_under_the_label_of_its_tab(html):
+    assert cleaned(html) == "**Linux**\n\napt\n\n**macOS**\n\nbrew"
+
+
+def test_the_parts_of_the_one_open_panel_are_not_panels():
+    html = "<div role=tablist><p role=tab>Linux<p role=tab>macOS</div><div role=tabpanel><div>apt</div><div>dnf</div></div>"
+    assert cleaned(html) == "Linux\n\nmacOS\n\napt\n\ndnf"

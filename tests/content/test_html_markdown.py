@@ -102,6 +102,15 @@ def test_code_is_unchanged_in_the_main_content():
         ),
         ("<tr><th>a<th>b<tr><td>1<tr><td>2<td>3", ["a | b", "1 | ", "2 | 3"]),
         ("<tr><th>Weight<td>2 kg<tr><th>Size<td>L", [" | ", "Weight | 2 kg", "Size | L"]),
+        (
+            "<tr><td class=label>港长<td>陈<td class=label>频道<td>12<tr><td class=label>地址<td colspan=3>海港路",
+            [" | | | ", "港长 | 陈 | 频道 | 12", "地址 | 海港路 | | "],
+        ),
+        (
+            "<tr><td>depth<td><div>number</div><p>Least depth at low water</p><tr><td>side<td>string",
+            [" | ", "depth | number<br>Least depth at low water", "side | string"],
+        ),
+        ("<tr><td>项目<td>金额<br>（万元）<tr><td>码头<td>12", ["项目 | 金额<br>（万元）", "码头 | 12"]),
         ("<tr><th>a<th>b<tr><td colspan=99>Fruit<tr><td>1<td>2", ["a | b", "Fruit | ", "1 | 2"]),
         ("<tr><th>a<th>b<tr><td rowspan=0>1<td>2<tr><td>3", ["a | b", "1 | 2", "1 | 3"]),
         ("<tr><th>a<th>b<tr><td><p>x</p><p>y<br>z</p><td><ul><li>p<li>q</ul>", ["a | b", "x<br>y<br>z | p<br>q"]),

@@ -33,7 +33,9 @@ _PLACEHOLDER = re.compile(
     re.I,
 )
 _CONTROL_LINK = re.compile(
-    r"share|/intent/|/submit|/pin/create|分享|permalink|\blogo\b|^(?:home|print|prev|next|quote|reply|edit|go to)", re.I
+    r"share|/intent/|/submit|/pin/create|分享|permalink|\blogo\b|^(?:home|print|prev|next|quote|reply|edit|go to)"
+    r"|[/=]_?(?:edit|delete)(?:[/?&]|$)",
+    re.I,
 )
 _CAMPAIGN = re.compile(r"[?&](?:ref_?|utm_\w+|spm|from)=[^&#]*")
 _LONGEST_LABEL = 100

@@ -8,7 +8,7 @@ from app.content.html.addresses import label_icon_links
 from app.content.html.anchors import name_headings
 from app.content.html.appearance import write_appearance
 from app.content.html.code import tidy_code
-from app.content.html.controls import write_cell_values, write_controls
+from app.content.html.controls import write_cell_values, write_choices, write_controls
 from app.content.html.embeds import remove_icons, write_drawings
 from app.content.html.hidden import remove_hidden
 from app.content.html.maths import write_tex
@@ -16,6 +16,7 @@ from app.content.html.menus import remove_large_menus
 from app.content.html.sheets import Sheets
 from app.content.html.split_tables import join_split_tables
 from app.content.html.styles import mark_styles
+from app.content.html.tabs import label_panels
 from app.content.html.text import previous_element, size
 
 _NEVER_SHOWN = "script, style, template, noembed, noframes, datalist, rp, map, body title"
@@ -40,6 +41,7 @@ def clean(document: Document, *, rendered: bool = False, whole: bool = False, sh
         remove_large_menus(document)
     write_tex(document, scripts)
     write_cell_values(document)
+    write_choices(document)
     label_icon_links(document)
     remove_icons(document)
     document.remove(_NEVER_SHOWN)
@@ -50,6 +52,7 @@ def clean(document: Document, *, rendered: bool = False, whole: bool = False, sh
     write_controls(document, whole=whole)
     join_split_tables(document)
     tidy_code(document)
+    label_panels(document, keep_strips=whole)
     name_headings(document)
 
 

@@ -44,7 +44,7 @@ _LANGUAGE_NAME = re.compile(
     r"|text|plain ?text"
 )
 _LANGUAGE = re.compile(
-    r"\b(?:(?:language|lang|highlight-source|highlight|brush)(?:-|:\s*)"
+    r"\b(?:(?:language|lang|highlight-source|highlight|hl|brush)(?:-|:\s*)"
     r"|(?:sourcecode|hljs|syntaxhighlighter|highlight) +(?=[\w+#]+(?: |$)))([\w+#]+)"
 )
 _NO_LANGUAGE = re.compile(
@@ -71,6 +71,9 @@ def tidy_code(document: Document) -> None:
         if _is_list_of_links(block):
             write_line_breaks(block)
             block.tag = "div"
+        elif _is_part_of_a_title(block):
+            block.tag = "span"
+            block.insert_before(Text(" "))
         else:
             leave_numbered_table(block)
     for block in outermost(document.select("pre")):
@@ -113,6 +116,11 @@ def _is_list_of_links(block: Element) -> bool:
     return sum(line.startswith(labels) for line in lines[:100]) >= 0.9 * len(lines[:100])
 
 
+def _is_part_of_a_title(block: Element) -> bool:
+    title = block.closest(HEADINGS)
+    return title is not None and len(title.text) < 2 * _LONGEST_BAR and "\n" not in block.text.strip()
+
+
 def _flatten(block: Element) -> None:
     language = _language(block)
     if block.select_one("*"):
@@ -120,6 +128,7 @@ def _flatten(block: Element) -> None:
         remove_named_gutters(block)
         for line_break in block.select("br"):
             line_break.replace_with(Text("\n"))
+        _indent_tree(block)
         _end_lines(block)
         remove_unnamed_gutter(block)
     code = block.text.replace("\xa0", " ").replace("\u200b", "").strip("\n").rstrip()
@@ -185,6 +194,19 @@ def _remove_labels(bar: Element, language: str | None) -> str | None:
 
 def _is_copy_icon(image: Element) -> bool:
     return bool(_COPY.fullmatch(image.attr("alt") or image.attr("title") or "") or "copy" in names(image))
+
+
+def _indent_tree(block: Element) -> None:
+    """A viewer of JSON writes the members between two brackets as a list, and leaves their indent to CSS."""
+    depths: dict[Element | None, int] = {}
+    for members in block.select("ul"):
+        before = "".join(node.text for node in reversed(list(islice(members.previous_siblings, 3))))
+        if before.endswith(("{", "[")) and members.parent:
+            depth = depths[members] = depths.get(members.parent.closest("ul"), 0) + 1
+            members.insert_before(Text("\n"))
+            members.insert_after(Text("  " * (depth - 1)))
+            for member in members.select(":scope > li"):
+                (member.select_one(":scope > div:first-child") or member).insert(0, Text("  " * depth))
 
 
 def _end_lines(block: Element) -> None:

@@ -5,6 +5,7 @@ from itertools import islice
 
 from turbohtml import Document, Element, Node, Text
 
+from app.content.html.shapes import drawn_sign
 from app.content.html.text import HEADINGS, hiding_attributes, names, one_line
 
 _COMMAND = re.compile(
@@ -33,6 +34,8 @@ _TITLE = f"{HEADINGS}, dt, th, summary, [role=tab], [role=columnheader]"
 _LINE = f"{HEADINGS}, p, th, td, dt, a, label, summary"
 _CELL = "td, [role=cell], [role=gridcell]"
 _SWITCH = "input[type=checkbox], input[type=radio], [role=switch], [role=checkbox]"
+_TASK = "li [type=checkbox][disabled], .task-list-item [type=checkbox]"
+_GAUGE = "[role=slider], [role=meter], [role=progressbar]"
 # Vue sets the property `checked`, which is not in the markup; its components name the state in a class.
 _SWITCHED_ON = re.compile(r"(?<![a-z])(?<!not-)(?<!un-)checked\b")
 _TICK = re.compile(r"(?<![a-z])(?:check|checkmark|tick|yes|done)(?![a-z])")
@@ -63,15 +66,28 @@ def write_cell_values(document: Document) -> None:
         if table.parent and table.parent.closest("table, [role=table], [role$=grid]"):
             continue
         _write_switches(table)
-        texts: dict[Element, str] = {}
-        for icon in table.select(f":is({_CELL}) :is(svg, i, span:empty, img:not([alt]), img[alt=''])"):
-            if (cell := icon.closest(_CELL)) is None or icon.closest("a, button, label"):
-                continue
-            if cell not in texts:
-                texts[cell] = cell.text.strip()
-            if texts[cell] in ("", icon.text.strip()) and (label := _icon_label(icon)):
-                _write_beside(icon, label)
-                icon.extract()
+        _write_icons(table)
+
+
+def _write_icons(table: Element) -> None:
+    texts: dict[Element, str] = {}
+    named: dict[Element, str] = {}
+    drawn: dict[Element, str] = {}
+    for icon in table.select(f":is({_CELL}) :is(svg, i, span:empty, img:not([alt]), img[alt=''])"):
+        if (cell := icon.closest(_CELL)) is None or icon.closest(f"a, button, label, {_GAUGE}") or icon.parent in named:
+            continue
+        if cell not in texts:
+            texts[cell] = cell.text.strip()
+        if texts[cell] not in ("", icon.text.strip()):
+            continue
+        if label := _icon_label(icon):
+            named[icon] = label
+        elif icon.tag == "svg" and (sign := drawn_sign(icon)):
+            drawn[icon] = sign
+    # Scissors and a button that deletes the row look like a cross too, but they have no tick to answer.
+    for icon, label in (named | drawn if "✓" in (named | drawn).values() else named).items():
+        _write_beside(icon, label)
+        icon.extract()
 
 
 def _write_switches(table: Element) -> None:
@@ -122,15 +138,42 @@ def _icon_label(icon: Element) -> str:
     return "✓" if _TICK.search(name) else "✗" if _CROSS.search(name) else ""
 
 
+def write_choices(document: Document) -> None:
+    """Write which of a form's options are chosen, and the value of each rating or gauge that is only drawn."""
+    for switch in document.select(f":is(form, label, [role=radiogroup]) :is({_SWITCH})"):
+        if switch.closest(f"{_CELL}, .task-list-item") or switch.matches(_TASK):
+            continue
+        label = switch.closest("label")
+        mark = "✓ " if _is_on(switch) else "✗ " if switch.matches("[role=switch]") else ""
+        if mark and label and (words := _first_words(label)):
+            words.insert_before(Text(mark))
+        elif mark and switch.matches("input[role=switch]"):
+            switch.insert_before(Text(mark))
+        elif mark:
+            _write_beside(switch, mark)
+    for gauge in document.select("[aria-valuenow]:not(input, [aria-valuenow='0'])"):
+        shows_a_value = gauge.matches("[role=meter], [aria-disabled=true], [aria-readonly=true]") or gauge.closest(
+            _CELL
+        )
+        if shows_a_value and gauge.matches(_GAUGE) and not gauge.text.strip():
+            amount = f"{gauge.attr('aria-valuenow')}/{gauge.attr('aria-valuemax') or 100}"
+            gauge.append(Text(gauge.attr("aria-valuetext") or amount))
+
+
+def _first_words(element: Element) -> Text | None:
+    return next((node for node in element.descendants if isinstance(node, Text) and node.data.strip()), None)
+
+
 def write_controls(document: Document, *, whole: bool) -> None:
     """`whole` also keeps commands, and lists that lead elsewhere."""
+    labelled = {label.attr("for") for label in document.select("label[for]")}
     for control in document.select("select, textarea, input, progress, meter"):
         if control.tag == "select":
             _write_options(control, whole)
         elif control.tag == "textarea":
             _write_text_area(control)
         elif control.tag == "input":
-            _write_input(control)
+            _write_input(control, is_labelled=control.attr("id") in labelled)
         else:
             control.replace_with(Text(_amount(control)))
     for button in document.select("button, [role=button]:not(a[href], summary, img)"):
@@ -229,20 +272,23 @@ def _write_text_area(area: Element) -> None:
         area.tag = "pre" if "\n" in text else "code"
 
 
-def _write_input(field: Element) -> None:
+def _write_input(field: Element, *, is_labelled: bool) -> None:
     kind, value = (field.attr("type") or "text").lower(), one_line(field.attr("value") or "")
     if kind == "password":
         return  # It has no text, and is left as the sign of a login wall.
-    if kind == "checkbox" and field.matches("li [disabled], .task-list-item *"):
+    if field.matches(_TASK):
         field.replace_with(Text("[x] " if field.checked else "[ ] "))
     elif kind == "button" and value:
         field.replace_with(Element("button", {"class": field.attr("class") or ""}, [Text(value)]))
     elif (
         value
-        and kind not in ("hidden", "checkbox", "radio", "submit", "reset", "image", "file", "search")
+        and kind not in ("hidden", "checkbox", "radio", "submit", "reset", "image", "file", "search", "range", "color")
         and (
             field.matches("[readonly], [disabled]")
             or kind in ("number", "date")
+            # A field with no other label may hold its prompt as its value.
+            or is_labelled
+            or field.matches("[placeholder], [aria-label], [aria-labelledby]")
             or (field.closest(_CELL) and len(value) < 40)
         )
         and not _NAVIGATING_LIST.search(f"{names(field)} {field.attr('name')}".lower())

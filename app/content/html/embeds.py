@@ -8,7 +8,10 @@ from app.content.html.text import names, one_line, outermost
 
 _UNDRAWN = "title, desc, metadata, defs, symbol, mask, clipPath, pattern, marker, switch > * + *"
 _INVISIBLE = "[display=none], [visibility=hidden], [opacity='0'], [font-size='0']"
-_FONT_ICON = ":is(i, span):is([class*=material-icons], [class*=material-symbols], .iconfont, .layui-icon), mat-icon"
+_FONT_ICON = (
+    ":is(i, span):is([class*=material-icons], [class*=material-symbols], .iconfont, .layui-icon,"
+    "[aria-hidden=true]:is([translate=no], .notranslate)), mat-icon"
+)
 _GLYPH = re.compile(r"\s*(?:[a-z][a-z\d_]+|[\ue000-\uf8ff])\s*")
 _LABEL = "text, foreignObject"
 _UNSUPPORTED = re.compile(r"support|browser|浏览器|瀏覽器|不支持", re.I)

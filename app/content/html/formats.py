@@ -8,6 +8,7 @@ from app.content.html.addresses import resolve_addresses
 from app.content.html.anchors import mark_targets, take_marks
 from app.content.html.embeds import link_embeds
 from app.content.html.markdown import tidy_blocks, to_markdown
+from app.content.html.references import bracket_footnotes, date_relative_times
 
 _STRUCTURE = (
     "a abbr article aside b blockquote br caption cite code dd del details div dl dt em figcaption figure footer "
@@ -32,6 +33,8 @@ def write(root: Element, base_url: str, text_format: TextFormat) -> tuple[str, d
     if text_format == "html":
         resolve_addresses(root, base_url)
         return take_marks(_SANITIZER.sanitize(root.inner_html).strip(), fragments, _BLOCK_TAGS)
+    date_relative_times(root)
+    bracket_footnotes(root)
     return take_marks(_to_text(root) if text_format == "text" else to_markdown(root, base_url), fragments, ("\n",))
 
 

@@ -80,7 +80,7 @@ def declared_metadata(document: Document) -> Metadata:
     titles = (title.text if title else "", *metas.get("og:title", ()))
     return Metadata(
         next(filter(None, map(one_line, titles)), "")[:300] or None,
-        next(filter(None, (_iso_date(text) for text in dates if isinstance(text, str))), None),
+        next(filter(None, (iso_date(text) for text in dates if isinstance(text, str))), None),
         next(filter(None, map(_names_in, authors)), None),
         " ".join(str(thing.get("@type")) for thing in things),
     )
@@ -128,7 +128,7 @@ def _names_in(authors: Any) -> str | None:
     return "; ".join(list(people)[:10]) or None
 
 
-def _iso_date(text: str) -> str | None:
+def iso_date(text: str) -> str | None:
     for pattern in _DATES:
         if found := pattern.search(text[:200]):
             month = found["month"].lower()
@@ -162,10 +162,10 @@ def _date_in_byline(element: Element, line: str) -> str | None:
     line = _OTHER_DATE.split(line, maxsplit=1)[0]
     stamp = element if element.tag == "time" else element.select_one("time, [itemprop=datePublished]")
     if stamp and one_line(stamp.text) in line and not re.search("modifi|^(?!.*publish).*updat", names(stamp)):
-        return _iso_date(stamp.attr("datetime") or stamp.attr("content") or stamp.text)
+        return iso_date(stamp.attr("datetime") or stamp.attr("content") or stamp.text)
     is_byline = _PUBLISHED.search(line) or len(line) <= 20 or re.search(r"date|time|meta|byline", names(element))
     is_sentence = line.endswith((".", "。")) or len(line) > 150
-    return _iso_date(line) if is_byline and not is_sentence else None
+    return iso_date(line) if is_byline and not is_sentence else None
 
 
 def _author_in_byline(element: Element, line: str) -> str | None:

@@ -2,16 +2,18 @@
 
 import copy
 import re
+from itertools import pairwise
 
 from turbohtml import Element, Node, Text
 
-from app.content.html.text import HEADINGS, one_line, size
+from app.content.html.text import HEADINGS, names, one_line, size
 
 _PARTS = ("thead", "tbody", "tfoot")
 _BLOCKS = f"br, p, div, li, dt, dd, pre, table, blockquote, {HEADINGS}"
 _ROLE_TABLE = "[role=table], [role=grid], [role=treegrid]"
 _ROLE_CELL = "[role=cell], [role=gridcell], [role$=header]"
 _LONG_CELL = 1200
+_LONG_HEADING = 24
 _MAX_REPEATED = 300
 # Merged cells and short rows may make a grid this many times larger than the cells that were written.
 _MAX_GROWTH = 8
@@ -144,10 +146,21 @@ def _heading_rows(grid: Grid) -> int:
     if count:
         return count if _are_labels(grid[:count]) else 1
     first = grid[0]
-    if first[0] and first[0].tag == "th":
+    if _starts_with_a_pair(grid):
         return 0  # Names down the side, values beside them.
     is_grouped = len(grid) > 2 and len(set(first)) < len(first) and not set(first).isdisjoint(filter(None, grid[1]))
     return 2 if is_grouped and _are_labels(grid[:2]) else 1
+
+
+def _starts_with_a_pair(grid: Grid) -> bool:
+    """Whether the first row is a name and its value, as the rows below it are."""
+    name, value = grid[0][:2]
+    if name is None or value is None:
+        return bool(name and name.tag == "th")
+    if name.tag == "th" or ("label" in names(name) and "label" not in names(value)):
+        return True
+    is_pair = len(grid[0]) == 2 and name != value
+    return is_pair and any(cell.select_one("br") and size(cell.text) > _LONG_HEADING for cell in (name, value))
 
 
 def _are_labels(rows: Grid) -> bool:
@@ -187,9 +200,10 @@ def _write_as_grid(table: Element, grid: Grid) -> None:
     used: set[Element] = set()
     for cells in grid[0 if count == 1 else count :]:
         table.append(row := Element("tr"))
-        is_banner = len(set(cells)) == 1
-        for cell in cells:
-            if cell is None or (is_banner and cell in used):
+        # A wide cell is repeated only to stand under each of its headings.
+        repeats = count > 0 and len(set(cells)) > 1
+        for before, cell in pairwise([None, *cells]):
+            if cell is None or (cell == before and not repeats):
                 row.append(Element("td"))
             elif cell in used:
                 row.append(
