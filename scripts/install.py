@@ -13,6 +13,7 @@ from pathlib import Path
 ROOT = Path(__file__).resolve().parents[1]
 VENV = ROOT / ".venv"
 FRAMEWORKS = ROOT / "tests/browser/frameworks"
+GITEA = "gitea=1.25.5"
 IN_CI = os.environ.get("CI") == "true"
 FIND_BROWSER = """
 import sys
@@ -119,10 +120,22 @@ def install_test_programs() -> None:
             say("the web frameworks that some browser tests use could not be installed")
 
 
+def install_software() -> None:
+    """Real applications for the tests to read. Gitea comes from conda-forge, so only where there is micromamba."""
+    install_packages(ROOT / ".venv-software", ROOT / "tests/software/requirements.txt")
+    prefix = ROOT / ".venv-gitea"
+    is_installed = any(prefix.glob(f"conda-meta/{GITEA.replace('=', '-')}-*.json"))
+    if not is_installed and (micromamba := shutil.which("micromamba")):
+        say(f"installing {GITEA} with micromamba")
+        if not run(micromamba, "create", "-qy", "-p", prefix, "--override-channels", "-c", "conda-forge", GITEA):
+            say("Gitea could not be installed")
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(prog="scripts/install", description=__doc__)
     parser.add_argument("--dev", action="store_true", help="also what the tests and linters need")
     parser.add_argument("--clients", action="store_true", help="also the agent frameworks that import the tools")
+    parser.add_argument("--software", action="store_true", help="also the applications whose pages the tests read")
     parser.add_argument("--peers", action="store_true", help="also the readers that the benchmarks compare with")
     parser.add_argument("--training", action="store_true", help="also what rebuilds the main-content model")
     options = parser.parse_args()
@@ -132,6 +145,8 @@ def main() -> None:
         install_test_programs()
     if options.clients or (options.dev and IN_CI):
         install_packages(ROOT / ".venv-clients", ROOT / "tests/clients/requirements.txt")
+    if options.software or (options.dev and IN_CI):
+        install_software()
     if options.training:
         install_packages(VENV, ROOT / "training/requirements.txt")
     if options.peers:

@@ -81,7 +81,7 @@ async def serving_process(folder, *, command=WEBTOOLS, **settings):
         assert process.returncode is None, log_file.read_text("utf-8")
         return next((line["url"] for line in _json_lines(log_file) if "url" in line), None)
 
-    async with _stopping(process):
+    async with stopping(process):
         await eventually(announced, 60)
         headers = {"Authorization": f"Bearer {settings['api_key']}"} if "api_key" in settings else {}
         limits = httpx.Limits(max_connections=None)
@@ -102,14 +102,14 @@ async def redis_process(folder, port=None):
     port = port or closed_port()
     command = [require("redis-server"), "--bind", "127.0.0.1", "--port", str(port), "--save", ""]
     process = await asyncio.create_subprocess_exec(*command, cwd=folder, stdout=asyncio.subprocess.PIPE)
-    async with _stopping(process):
+    async with stopping(process):
         while b"ready to accept" not in (line := await process.stdout.readline()).lower():
             assert line, "redis-server did not start"
         yield RedisProcess(f"redis://127.0.0.1:{port}", port, process)
 
 
 @asynccontextmanager
-async def _stopping(process):
+async def stopping(process):
     try:
         yield
     finally:

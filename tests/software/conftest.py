@@ -1,0 +1,24 @@
+import pytest
+
+from tests.browser.conftest import node_modules, program  # noqa: F401
+from tests.processes import ROOT, require
+
+
+@pytest.fixture(scope="session")
+def installed():
+    """The path of a command in the environment that holds the applications."""
+    return lambda command: require(ROOT / ".venv-software/bin" / command)
+
+
+@pytest.fixture
+def fetch(service, program):  # noqa: F811
+    """WebFetch with nothing but a URL. Each part that it names as left out must be there to read."""
+
+    async def fetch(url):
+        reply = await service.ok("WebFetch", url=url)
+        assert not reply["truncated"]
+        for part in reply.get("omitted", ()):
+            assert (await service.ok("WebFetch", url=url, selector=part["selector"]))["content"]
+        return reply
+
+    return fetch
