@@ -195,7 +195,7 @@ def test_a_drawn_cross_says_nothing_in_a_table_with_no_tick():
         ),
         ("<form>Alerts <button role=switch aria-checked=false></button></form>", "Alerts ✗"),
         ("<form><input type=checkbox checked id=a><label for=a>Tides</label></form>", "✓ Tides"),
-        ("<form>Menu<input type=checkbox checked hidden></form>", "Menu"),
+        ("<form>Menu<input type=checkbox checked id=a><label for=a></label></form>", "Menu"),
         ("<label for=a>Port</label><input id=a value=Skerry>", "Port Skerry"),
         ("Datum<input role=combobox aria-label=Datum value=LAT>", "Datum LAT"),
         ("Rated <span role=slider aria-readonly=true aria-valuenow=4 aria-valuemax=5></span>", "Rated 4/5"),

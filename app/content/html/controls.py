@@ -102,11 +102,14 @@ def _write_switches(table: Element) -> None:
         if selects_rows and cell in leading:
             continue
         if not cell.text.strip() or switch.matches("[role=switch]") or len(cell.select(_SWITCH)) == 1:
-            mark = "✓ " if _is_on(switch) else "✗ "
-            if switch.tag == "input":
-                switch.insert_before(Text(mark))  # A styled box is a hidden input beside a drawing of one.
-            else:
-                _write_beside(switch, mark)
+            _write_state(switch, "✓ " if _is_on(switch) else "✗ ")
+
+
+def _write_state(switch: Element, mark: str) -> None:
+    if switch.tag == "input":
+        switch.insert_before(Text(mark))  # A styled box is a hidden input beside a drawing of one.
+    else:
+        _write_beside(switch, mark)
 
 
 def _is_first_in_row(cell: Element) -> bool:
@@ -140,17 +143,16 @@ def _icon_label(icon: Element) -> str:
 
 def write_choices(document: Document) -> None:
     """Write which of a form's options are chosen, and the value of each rating or gauge that is only drawn."""
+    labels = {label.attr("for"): label for label in document.select("label[for]")}
     for switch in document.select(f":is(form, label, [role=radiogroup]) :is({_SWITCH})"):
         if switch.closest(f"{_CELL}, .task-list-item") or switch.matches(_TASK):
             continue
-        label = switch.closest("label")
+        label = switch.closest("label") or labels.get(switch.attr("id")) or switch
         mark = "✓ " if _is_on(switch) else "✗ " if switch.matches("[role=switch]") else ""
-        if mark and label and (words := _first_words(label)):
+        if mark and (words := _first_words(label)):
             words.insert_before(Text(mark))
-        elif mark and switch.matches("input[role=switch]"):
-            switch.insert_before(Text(mark))
-        elif mark:
-            _write_beside(switch, mark)
+        elif switch.matches("[role=switch]"):
+            _write_state(switch, mark)
     for gauge in document.select("[aria-valuenow]:not(input, [aria-valuenow='0'])"):
         shows_a_value = gauge.matches("[role=meter], [aria-disabled=true], [aria-readonly=true]") or gauge.closest(
             _CELL
