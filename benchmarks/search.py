@@ -18,8 +18,7 @@ from typing import Any
 import aiohttp
 
 from app.search.engines import ENGINES
-from app.search.judge import judge
-from app.search.overlap import pieces_of, weight
+from app.search.judge import judge, pieces_of, weight
 from app.search.query import Query
 from tests.conftest import running_service
 from tests.search.standins import Hit, StandIn
@@ -27,11 +26,11 @@ from tests.servers import Site
 
 ROUNDS = 100
 PAGE_SECONDS = (0.3, 0.4, 0.5)
-Page = dict[str, Any]
+SavedPage = dict[str, Any]
 Clock = Callable[[], float]
 
 
-def load_pages(data: Path) -> list[Page]:
+def load_pages(data: Path) -> list[SavedPage]:
     folder = data / "serps"
     index = json.loads((folder / "index.json").read_text(encoding="utf-8"))
     scraped = ("bing", "duckduckgo", "baidu", "so360")
@@ -53,7 +52,7 @@ async def milliseconds(action: Callable[[], Awaitable[object]], clock: Clock, ro
     return statistics.median(times) * 1000
 
 
-async def time_page(page: Page, site: Site, folder: Path, clock: Clock) -> tuple[float, float]:
+async def time_page(page: SavedPage, site: Site, folder: Path, clock: Clock) -> tuple[float, float]:
     """A whole call over HTTP, less a bare request for the same page; and a whole cached call."""
     engine = StandIn(site, page["engine"], page["html"])
     tool = "ImageSearch" if page["kind"] == "images" else "WebSearch"
@@ -87,7 +86,7 @@ async def time_reading(site: Site, folder: Path) -> float:
         return await milliseconds(read, time.perf_counter, rounds=7)
 
 
-def judge_pages(pages: list[Page]) -> None:
+def judge_pages(pages: list[SavedPage]) -> None:
     """Each page against its own query, then against every other page's, for which it is a decoy."""
     own: Counter[str] = Counter()
     swapped: dict[str, Counter[str]] = {"same script, several words": Counter(), "one word or other script": Counter()}

@@ -1,4 +1,8 @@
-"""Web and image search: engines that only build requests and parse pages, and a chain that does all the I/O."""
+"""Web and image search.
+
+A search passes from `Search` (the cache) to a `Chain` (the engines in order) to an `EngineClient` (one request).
+The modules in `engines/` only build requests and parse pages.
+"""
 
 from app.search.service import Search
 

@@ -6,8 +6,8 @@ from app.errors import ErrorCode, ToolError
 from app.models.base import join_notes
 from app.search.engines import ENGINES
 from app.search.query import Query
+from app.search.report import ANSWERS, REFUSAL_CODES, EngineVerdict, Report
 from app.search.rows import Row, caveats
-from app.search.verdict import ANSWERS, REFUSAL_CODES, Report, Verdict
 
 OTHER_ROUTES = (
     "WEBTOOLS_PROXY changes the address that engines see, and WEBTOOLS_BRAVE_API_KEY or WEBTOOLS_SEARXNG_URL adds an "
@@ -29,7 +29,7 @@ def answer_from(reports: list[Report], query: Query) -> Answer:
         raise _failure(reports)
     best = min(answered, key=lambda report: (ANSWERS.index(report.verdict), -report.relevance))
     notes = []
-    if best.verdict is Verdict.DOUBTFUL:
+    if best.verdict is EngineVerdict.DOUBTFUL:
         notes.append(
             "These results may be unrelated: they share few words with the query, and no engine gave better ones. "
             "Check them before relying on them, or reword the query."
@@ -40,12 +40,12 @@ def answer_from(reports: list[Report], query: Query) -> Answer:
         notes.append(f"Nothing was found: {_account(reports)}. Try fewer or other keywords{without}.")
     if best.widened_to:
         notes.append(
-            f"{best.way.engine} cannot search this exact time range, so it was widened to {best.widened_to}; "
+            f"{best.engine} cannot search this exact time range, so it was widened to {best.widened_to}; "
             "results dated outside tbs were then dropped."
         )
     if best.rows:
         notes += caveats(best.rows, query)
-    return Answer(best.way.engine, best.rows, join_notes(*notes), best.verdict is Verdict.RESULTS)
+    return Answer(best.engine, best.rows, join_notes(*notes), best.verdict is EngineVerdict.RESULTS)
 
 
 def _account(reports: list[Report]) -> str:
@@ -53,14 +53,14 @@ def _account(reports: list[Report]) -> str:
 
 
 def _failure(reports: list[Report]) -> ToolError:
-    codes: list[ErrorCode] = [report.code for report in reports if report.verdict is not Verdict.UNSUITED]
+    codes: list[ErrorCode] = [report.code for report in reports if report.verdict is not EngineVerdict.UNSUITED]
     if reports and not codes:
         message = f"No engine can take this search: {_account(reports)}. Change the call or WEBTOOLS_SEARCH_ENGINES."
         return ToolError("blocked", message)
     if "busy" in codes:
         message = f"No engine is free: {_account(reports)}. Try again in a few seconds, with fewer searches at once"
         return ToolError("busy", f"{message} (WEBTOOLS_SEARCH_PACE_SECONDS keeps them apart).")
-    refused = (report.way.engine for report in reports if report.code in REFUSAL_CODES)
+    refused = (report.engine for report in reports if report.code in REFUSAL_CODES)
     sentences = (
         f"No engine gave a usable answer: {_account(reports) or 'time ran out'}.",
         "This does not mean that there are no results. Reword the query, try later, or use WebFetch on a known site.",

@@ -1,74 +1,159 @@
-"""The engines in order, until one gives results that can be trusted."""
+"""One search: the engines in order, until one gives results that can be trusted."""
 
 import asyncio
+import math
+from contextlib import suppress
+from dataclasses import replace
 
 from app.concurrency import Scheduler
 from app.errors import ToolError
-from app.search.engines import engines_for, ways_to
-from app.search.engines.base import Engine
-from app.search.inquiry import Desk, Inquiry
+from app.search.client import TIME_FACTOR, EngineClient
 from app.search.pacing import Rest
 from app.search.query import Query
-from app.search.verdict import ANSWERS, REFUSAL_CODES, Report, Verdict, Way
+from app.search.report import ANSWERS, REFUSAL_CODES, EngineVerdict, Report, Transport, timed_out
+from app.search.rows import Row, sift
+from app.settings import Settings
+
+_QUEUE_SHARE = 0.5
+"""Of the deadline: the longest wait for an engine's turn."""
 
 
 class Chain:
-    """One search. An engine's ways are looked at only when its turn comes, so a first success costs nothing more."""
+    """The methods stand in the order of a search: choose an engine, get its first page, then filter and top up."""
 
-    def __init__(self, desk: Desk, query: Query) -> None:
-        self._desk, self._query = desk, query
-        self._engines = engines_for(query, desk.settings)
-        self._objections: list[Report] = []
-        self._resting: dict[Way, Rest] = {}
-        self._inquiries: list[Inquiry] = []
-        self._deadline = asyncio.get_running_loop().time() + desk.settings.deadline_seconds
+    def __init__(self, clients: list[EngineClient], query: Query, settings: Settings) -> None:
+        self._clients, self._settings = clients, settings
+        self._queries = dict.fromkeys(clients, query)
+        self._clock = asyncio.get_running_loop().time
+        self._deadline = self._clock() + settings.deadline_seconds
         self._scheduler = Scheduler(deadline=self._deadline)
+        self._reports: dict[tuple[EngineClient, Transport], Report] = {}
+        self._resting: dict[tuple[EngineClient, Transport], Rest] = {}
+        self._unanswered: dict[tuple[EngineClient, Transport], float] = {}
+        """When each open request for a first page was sent."""
 
     async def run(self) -> list[Report]:
         """What each engine did, in their order."""
-        await self._scheduler.run(self._engines, self._ask_if_awake)
-        in_time = asyncio.get_running_loop().time() < self._deadline
-        # A burst is no reason to wake an engine that has refused.
-        if in_time and not self._has(*ANSWERS) and all(report.code != "busy" for report in self._reports):
-            await self._ask_one_resting()
-        for inquiry in self._inquiries:
-            await inquiry.write_off()
-        reports = [*self._reports, *(rest.report(way) for way, rest in self._resting.items()), *self._objections]
-        order = [engine.name for engine in self._engines]
-        return sorted(reports, key=lambda report: (order.index(report.way.engine), report.way.in_browser))
+        await self._scheduler.run(self._clients, self._try_engine)
+        if client := self._last_resort():
+            await self._scheduler.run([client], self._try_resting_engine)
+        await self._report_unanswered()
+        reports = {key: rest.report for key, rest in self._resting.items()} | self._reports
+        return [reports[key] for key in sorted(reports, key=lambda k: (self._clients.index(k[0]), k[1] == "browser"))]
 
-    @property
-    def _reports(self) -> list[Report]:
-        return [report for inquiry in self._inquiries for report in inquiry.reports]
-
-    def _has(self, *verdicts: Verdict) -> bool:
-        return any(report.verdict in verdicts for report in self._reports)
-
-    async def _ask_if_awake(self, engine: Engine) -> None:
-        if objection := self._desk.asker.objection(engine.name, self._query):
-            self._objections.append(objection)
+    async def _try_engine(self, client: EngineClient) -> None:
+        """Raises unless the engine gives trusted results, so that the scheduler starts the next."""
+        if report := client.unsuited(self._queries[client]):
+            self._reports[client, report.transport] = report
         else:
-            ways = ways_to(engine, self._desk.settings)
-            self._resting |= {way: rest for way in ways if (rest := await self._desk.rests.get(way))}
-            if awake := [way for way in ways if way not in self._resting]:
-                await self._ask(awake)
-        if not self._has(Verdict.RESULTS):
-            raise ToolError("blocked", f"{engine.name} gave no results that can be trusted.")
+            for transport in client.transports:
+                if rest := await client.rests.get(transport):
+                    self._resting[client, transport] = rest
+            awake = [transport for transport in client.transports if (client, transport) not in self._resting]
+            if await self._try_transports(client, awake, despite_rest=False):
+                return
+        raise ToolError("blocked", f"{client.engine.name} gave no results that can be trusted.")
 
-    async def _ask_one_resting(self) -> None:
-        """One that refused answers quickly and may have relented. One that was unreachable is the last choice."""
-        resting = self._resting
-        choices = [way for way, rest in resting.items() if rest.code in REFUSAL_CODES]
-        if not choices and not self._inquiries:
-            choices = list(resting)
-        if not choices:
-            return
-        engine = min(choices, key=lambda way: resting[way].since).engine
-        ways = [way for way in resting if way.engine == engine]
-        self._resting = {way: rest for way, rest in resting.items() if way not in ways}
-        await self._scheduler.run([ways], lambda ways: self._ask(ways, despite_rest=True))
+    def _last_resort(self) -> EngineClient | None:
+        """The resting engine to ask if no other has answered: the one that has rested longest."""
+        asked = [report for report in self._reports.values() if report.verdict is not EngineVerdict.UNSUITED]
+        # A burst is no reason to wake an engine that has refused.
+        if self._clock() >= self._deadline or any(r.verdict in ANSWERS or r.code == "busy" for r in asked):
+            return None
+        # One that refused answers quickly and may have relented. One that was unreachable is the last choice.
+        choices = [key for key, rest in self._resting.items() if rest.report.code in REFUSAL_CODES]
+        if not choices and not asked:
+            choices = list(self._resting)
+        return min(choices, key=lambda key: self._resting[key].since)[0] if choices else None
 
-    async def _ask(self, ways: list[Way], *, despite_rest: bool = False) -> None:
-        inquiry = Inquiry(self._desk, ways, self._query, self._scheduler, despite_rest=despite_rest)
-        self._inquiries.append(inquiry)
-        await inquiry.run()
+    async def _try_resting_engine(self, client: EngineClient) -> None:
+        resting = [transport for transport in client.transports if self._resting.pop((client, transport), None)]
+        await self._try_transports(client, resting, despite_rest=True)
+
+    async def _try_transports(self, client: EngineClient, transports: list[Transport], *, despite_rest: bool) -> bool:
+        """Whether one of them gave trusted results."""
+        for transport in transports:
+            report = await self._first_page(client, transport, despite_rest)
+            await client.rests.record(report)
+            if report.verdict in ANSWERS:
+                self._scheduler.set_overlap(math.inf)
+                if despite_rest:
+                    await client.rests.end(transport)
+                await self._keep_rows(client, report)
+                return self._reports[client, transport].verdict is EngineVerdict.RESULTS
+            self._reports[client, transport] = report
+            if report.verdict is EngineVerdict.UNREACHABLE or report.code == "busy":
+                break
+        return False
+
+    async def _first_page(self, client: EngineClient, transport: Transport, despite_rest: bool) -> Report:
+        """Asks a second time after the three failures over HTTP that a changed request can cure."""
+        base_url = client.session.base_url
+        report = await self._ask_in_turn(client, transport, despite_rest)
+        if transport == "browser":
+            return report
+        if report.code == "too_many_redirects":
+            self._queries[client] = replace(self._queries[client], names_market=False)
+        elif report.verdict is EngineVerdict.DECOY and client.engine.retries_decoys:
+            client.session.forget_cookies()
+        # A redirect to a regional host may have lost the query on the way.
+        elif not (report.verdict is EngineVerdict.UNRECOGNISED and client.session.base_url != base_url):
+            return report
+        again = await self._ask_in_turn(client, transport, despite_rest)
+        return report if again.verdict in (EngineVerdict.UNAVAILABLE, EngineVerdict.RESTING) else again
+
+    async def _ask_in_turn(self, client: EngineClient, transport: Transport, despite_rest: bool) -> Report:
+        """The wait for a turn and the request each have an overlap of their own before the next engine starts."""
+        overlap = self._settings.search_overlap_seconds
+        self._scheduler.set_overlap(overlap if client.pacer.backlog < overlap else 0)
+        if not await client.pacer.take_turn(self._settings.deadline_seconds * _QUEUE_SHARE):
+            return client.report(
+                transport, EngineVerdict.UNAVAILABLE, "has too many searches waiting for their turn", "busy"
+            )
+        # It may have refused a search that was ahead in the queue.
+        if not despite_rest and (rest := await client.rests.get(transport)):
+            return rest.report
+        self._unanswered[client, transport] = self._clock()
+        self._scheduler.set_overlap(self._overlap(transport))
+        report = await client.ask(transport, self._queries[client])
+        del self._unanswered[client, transport]
+        client.verdicts[report.verdict] += 1
+        return report
+
+    async def _keep_rows(self, client: EngineClient, report: Report) -> None:
+        """Reports the rows that pass the query's filters, topped up from a second page if too few do."""
+        query, key = self._queries[client], (client, report.transport)
+        rows = sift(report.rows, query)
+        lacking = len(rows) < min(len(report.rows), query.count)
+        if lacking and report.verdict is EngineVerdict.RESULTS and client.engine.endpoints[query.kind].has_second_page:
+            if rows:  # These stand if the search ends before the second page comes.
+                self._reports[key] = replace(report, rows=rows)
+            rows = sift(rows + await self._second_page(client, report.transport), query)
+        if report.rows and not rows:
+            report = replace(report, verdict=EngineVerdict.FILTERED, detail="gave only results outside site: or tbs")
+        self._reports[key] = replace(report, rows=rows[: query.count])
+
+    async def _second_page(self, client: EngineClient, transport: Transport) -> list[Row]:
+        """Its rows, if they are trusted and come within one overlap of the engine's next turn."""
+        with suppress(TimeoutError):
+            async with asyncio.timeout(self._overlap(transport) + self._settings.search_pace_seconds):
+                if await client.pacer.take_turn(self._settings.search_overlap_seconds):
+                    report = await client.ask(transport, replace(self._queries[client], page=2))
+                    client.verdicts[report.verdict] += 1
+                    if report.verdict is EngineVerdict.CHALLENGE:
+                        await client.rests.record(report)
+                    if report.verdict is EngineVerdict.RESULTS:
+                        return report.rows
+        return []
+
+    async def _report_unanswered(self) -> None:
+        """An engine that kept this search waiting for a whole overlap rests, so that the next search does not wait."""
+        for (client, transport), sent in list(self._unanswered.items()):
+            waited = self._clock() - sent
+            report = self._reports[client, transport] = timed_out(client.engine.name, transport, waited)
+            if waited >= self._overlap(transport):
+                client.verdicts[report.verdict] += 1
+                await client.rests.record(report)
+
+    def _overlap(self, transport: Transport) -> float:
+        return self._settings.search_overlap_seconds * TIME_FACTOR[transport]

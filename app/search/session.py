@@ -14,26 +14,26 @@ from app.net.client import Network
 from app.net.policy import AddressPolicy
 from app.net.response import SizeLimit
 from app.net.urls import redirect_target
-from app.search.engines.base import Engine, Request
+from app.search.engines.base import Engine, EngineRequest
 from app.settings import Settings
 
 _COOKIE_SECONDS = 1800
-_WARM_AGAIN_SECONDS = 60
+_REVISIT_SECONDS = 60
 
 
-class Received(NamedTuple):
+class EngineResponse(NamedTuple):
     status: int
     text: str
     sent_to_challenge: bool = False
 
 
-class Session:
+class HttpSession:
     def __init__(self, engine: Engine, settings: Settings, network: Network, policy: AddressPolicy) -> None:
         self._engine, self._settings, self._network, self._policy = engine, settings, network, policy
         self._limit = SizeLimit(settings.max_page_bytes, "WEBTOOLS_MAX_PAGE_MB")
-        self._warming = asyncio.Lock()
+        self._visiting = asyncio.Lock()
         self._cookies = httpx.Cookies()
-        self._warm_until: dict[str, float] = {}
+        self._next_visit: dict[str, float] = {}
         self._regional_url: str | None = None
 
     @property
@@ -42,28 +42,28 @@ class Session:
         return self._regional_url or self._engine.base_url(self._settings)
 
     def forget_cookies(self) -> None:
-        self._cookies, self._warm_until = httpx.Cookies(), {}
+        self._cookies, self._next_visit = httpx.Cookies(), {}
 
     def forget_region(self) -> None:
         self._regional_url = None
 
-    async def warm(self, home: str, market: str) -> None:
+    async def visit_home(self, home: str, market: str) -> None:
         """Visit the home page unless that was done lately. A search may work without, so failure is no error."""
-        async with self._warming:
-            if time.monotonic() < self._warm_until.get(self._place(home), 0):
+        async with self._visiting:
+            if time.monotonic() < self._next_visit.get(self._visit_key(home), 0):
                 return
-            lasts = _WARM_AGAIN_SECONDS
+            lasts = _REVISIT_SECONDS
             with suppress(ToolError, TimeoutError):
                 async with asyncio.timeout(self._settings.search_overlap_seconds):
                     await self._get(httpx.URL(home), _headers(market, {}), self._policy)
                 lasts = _COOKIE_SECONDS
-            self._warm_until[self._place(home)] = time.monotonic() + lasts
+            self._next_visit[self._visit_key(home)] = time.monotonic() + lasts
 
-    def _place(self, home: str) -> str:
+    def _visit_key(self, home: str) -> str:
         """An engine's regional hosts and languages share one visit."""
         return "" if self._engine.has_regional_hosts else home
 
-    async def send(self, request: Request, market: str) -> Received:
+    async def send(self, request: EngineRequest, market: str) -> EngineResponse:
         headers = _headers(market, request.headers)
         for name in request.cookies:
             self._cookies.delete(name)
@@ -71,7 +71,9 @@ class Session:
             headers["cookie"] = "; ".join(f"{name}={value}" for name, value in request.cookies.items())
         return await self._get(httpx.URL(request.url), headers, self._policy)
 
-    async def _get(self, url: httpx.URL, headers: dict[str, str], policy: AddressPolicy, hop: int = 0) -> Received:
+    async def _get(
+        self, url: httpx.URL, headers: dict[str, str], policy: AddressPolicy, hop: int = 0
+    ) -> EngineResponse:
         challenge_hosts = self._engine.challenge_hosts
         follow = not challenge_hosts or hop > 0
         opening = self._network.open(
@@ -82,12 +84,12 @@ class Session:
         if not follow and response.status // 100 == 3 and (location := response.raw_header("location")):
             target = redirect_target(url, location)
             if target.host in challenge_hosts:
-                return Received(response.status, text, sent_to_challenge=True)
+                return EngineResponse(response.status, text, sent_to_challenge=True)
             return await self._get(target, headers, response.next_policy, hop + 1)
         if self._engine.has_regional_hosts and response.status == 200 and _is_sister_site(url, response.url):
             base = httpx.URL(self.base_url)
             self._regional_url = str(base.copy_with(netloc=response.url.netloc)).rstrip("/")
-        return Received(response.status, text, response.url.host in challenge_hosts)
+        return EngineResponse(response.status, text, response.url.host in challenge_hosts)
 
 
 def _is_sister_site(asked: httpx.URL, reached: httpx.URL) -> bool:

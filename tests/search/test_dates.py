@@ -3,7 +3,7 @@ from datetime import UTC, datetime
 import pytest
 
 from app.search.dates import read_date, split_date
-from app.search.period import Period
+from app.search.query import Period
 
 NOW = datetime(2027, 1, 2, 18, 30, tzinfo=UTC)
 

@@ -1,4 +1,4 @@
-from app.tools.doctor import diagnose, table
+from app.cli.doctor import diagnose, table
 from app.tools.services import open_services
 from tests.harness import loopback_network, loopback_settings
 from tests.search.standins import CHALLENGE, DECOY

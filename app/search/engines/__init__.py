@@ -8,7 +8,6 @@ from app.search.engines.duckduckgo import DUCKDUCKGO
 from app.search.engines.searxng import SEARXNG
 from app.search.engines.so360 import SO360
 from app.search.query import Query
-from app.search.verdict import Way
 from app.settings import Settings
 
 ENGINES = {engine.name: engine for engine in (BING, DUCKDUCKGO, BAIDU, SO360, SEARXNG, BRAVE)}
@@ -19,10 +18,3 @@ def engines_for(query: Query, settings: Settings) -> list[Engine]:
         return [ENGINES[name] for name in dict.fromkeys(settings.search_engines)]
     configured = [SEARXNG] * bool(settings.searxng_url) + [BRAVE] * bool(settings.brave_api_key)
     return [BING, *configured, *([BAIDU, SO360] if query.is_chinese else []), DUCKDUCKGO]
-
-
-def ways_to(engine: Engine, settings: Settings) -> list[Way]:
-    http, browser = Way(engine.name), Way(engine.name, in_browser=True)
-    if engine.browser_ready is None:
-        return [http]
-    return {"auto": [http, browser], "http": [http], "browser": [browser]}[settings.bing_via]

@@ -3,7 +3,7 @@
 from turbohtml import Element
 
 from app.search.dates import read_date
-from app.search.engines.base import Endpoint, Engine, Parsed, Request, UnsuitedError
+from app.search.engines.base import Endpoint, Engine, EngineRequest, Parsed, UnsuitedError
 from app.search.engines.parsing import (
     conclude,
     dig,
@@ -24,11 +24,11 @@ _NOT_PAGES = ("recommend_list.baidu.com", "ubs.baidu.com", "www.baidu.com")
 _ABSTRACTS = ("[data-module=abstract]", "[class*=summary-gap_]", ".c-abstract", "[class*=content-right_]")
 
 
-def _web_request(query: Query, base: str, settings: Settings) -> Request:
+def _web_request(query: Query, base: str, settings: Settings) -> EngineRequest:
     period = query.period
     between = f"stf={period.start.timestamp():.0f},{period.end.timestamp():.0f}|stftype=1" if period else None
     fields = {"wd": query.text, "ie": "utf-8", "gpc": between}
-    return Request(f"{base}/s", fields, headers={"referer": f"{base}/"}, home=f"{base}/")
+    return EngineRequest(f"{base}/s", fields, headers={"referer": f"{base}/"}, home=f"{base}/")
 
 
 def _row(item: Element, query: Query) -> Row | None:
@@ -55,12 +55,12 @@ def _parse_web(page: str, query: Query) -> Parsed:
     )
 
 
-def _image_request(query: Query, base: str, settings: Settings) -> Request:
+def _image_request(query: Query, base: str, settings: Settings) -> EngineRequest:
     if query.safe:
         raise UnsuitedError("cannot enforce safeSearch")
     base = base.replace("//www.baidu.com", "//image.baidu.com")
     fields = {"tn": "resultjson_com", "word": query.text, "ie": "utf-8", "rn": "30", "pn": "0"}
-    return Request(f"{base}/search/acjson", fields, headers={"referer": f"{base}/"}, home=f"{base}/")
+    return EngineRequest(f"{base}/search/acjson", fields, headers={"referer": f"{base}/"}, home=f"{base}/")
 
 
 def _image(item: object) -> Row:

@@ -5,11 +5,11 @@ from dataclasses import dataclass, field
 from urllib.parse import urlencode
 
 from app.search.query import Kind, Query
+from app.search.report import EngineVerdict
 from app.search.rows import Row
-from app.search.verdict import Verdict
 from app.settings import Settings
 
-Parsed = list[Row] | Verdict
+Parsed = list[Row] | EngineVerdict
 """The rows as printed or, where there are none, why: empty, challenge or unrecognised."""
 
 
@@ -28,7 +28,7 @@ class SearchBox:
 
 
 @dataclass(frozen=True, slots=True)
-class Request:
+class EngineRequest:
     endpoint: str
     fields: Mapping[str, str | None]
     headers: Mapping[str, str] = field(default_factory=dict)
@@ -53,7 +53,7 @@ class Request:
 
 @dataclass(frozen=True, slots=True)
 class Endpoint:
-    request: Callable[[Query, str, Settings], Request]
+    request: Callable[[Query, str, Settings], EngineRequest]
     """Given the engine's base URL. Raises `UnsuitedError`."""
     parse: Callable[[str, Query], Parsed]
     has_second_page: bool = False

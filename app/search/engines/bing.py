@@ -4,13 +4,13 @@ import re
 from base64 import urlsafe_b64decode
 from urllib.parse import parse_qs, urlencode
 
-from turbohtml import Document, Element
+import turbohtml
+from turbohtml import Element
 
 from app.search.dates import split_date
-from app.search.engines.base import Endpoint, Engine, Parsed, Request, SearchBox
+from app.search.engines.base import Endpoint, Engine, EngineRequest, Parsed, SearchBox
 from app.search.engines.parsing import conclude, dig, image_row, is_on, parse_html, parse_json, text_of, web_url
-from app.search.period import EPOCH, Period
-from app.search.query import Query
+from app.search.query import EPOCH, Period, Query
 from app.search.rows import Row
 from app.settings import Settings
 
@@ -24,7 +24,7 @@ _REDIRECT = re.compile(r"(?:(?:https?:)?//[^/]+)?/ck/a\?(.*)")
 _ADVERT = re.compile(r"https?://[^/]+/acli?c?k\b")
 
 
-def _request(query: Query, base: str, settings: Settings, path: str, own: dict[str, str | None]) -> Request:
+def _request(query: Query, base: str, settings: Settings, path: str, own: dict[str, str | None]) -> EngineRequest:
     market = settings.bing_market or query.market
     locale = {"mkt": market, "setlang": market.partition("-")[0]} if query.names_market else {}
     if locale and market.startswith("zh"):
@@ -34,7 +34,7 @@ def _request(query: Query, base: str, settings: Settings, path: str, own: dict[s
     is_web = query.kind == "web"
     if is_web:
         level, cookie = "moderate", "DEMOTE"
-    return Request(
+    return EngineRequest(
         base + path,
         {"q": query.text, **own, **locale, "adlt": level},
         headers={"referer": f"{base}/"},
@@ -46,7 +46,7 @@ def _request(query: Query, base: str, settings: Settings, path: str, own: dict[s
     )
 
 
-def _web_request(query: Query, base: str, settings: Settings) -> Request:
+def _web_request(query: Query, base: str, settings: Settings) -> EngineRequest:
     fields = {
         "form": "QBRE",
         "filters": f'ex1:"{_time_filter(query.period)}"' if query.period else None,
@@ -55,7 +55,7 @@ def _web_request(query: Query, base: str, settings: Settings) -> Request:
     return _request(query, base, settings, "/search", fields)
 
 
-def _image_request(query: Query, base: str, settings: Settings) -> Request:
+def _image_request(query: Query, base: str, settings: Settings) -> EngineRequest:
     return _request(query, base, settings, "/images/search", {"first": "1"})
 
 
@@ -96,7 +96,7 @@ def _tile(link: Element) -> Row:
     return image_row(title, picture, thumbnail, page, size, about)
 
 
-def _conclude(document: Document, rows: list[Row | None]) -> Parsed:
+def _conclude(document: turbohtml.Document, rows: list[Row | None]) -> Parsed:
     # Under "no results", Bing may go on to list rows for another query.
     if document.select_one(_NOTHING):
         return conclude([], empty=True)

@@ -3,10 +3,9 @@
 from html import unescape
 
 from app.search.dates import read_date, read_timestamp
-from app.search.engines.base import Endpoint, Engine, Parsed, Request, UnsuitedError
+from app.search.engines.base import Endpoint, Engine, EngineRequest, Parsed, UnsuitedError
 from app.search.engines.parsing import conclude, dig, image_row, items, parse_json, tidy, web_url
-from app.search.period import Period
-from app.search.query import Query
+from app.search.query import Period, Query
 from app.search.rows import Row
 from app.settings import Settings
 
@@ -14,7 +13,7 @@ _MAX_CHARACTERS, _MAX_WORDS = 400, 50
 _LANGUAGES = {"zh-CN": "zh-hans", "zh-TW": "zh-hant", "de-DE": "de", "fr-FR": "fr", "es-ES": "es", "ru-RU": "ru"}
 
 
-def _request(query: Query, base: str, settings: Settings) -> Request:
+def _request(query: Query, base: str, settings: Settings) -> EngineRequest:
     if not settings.brave_api_key:
         raise UnsuitedError("needs WEBTOOLS_BRAVE_API_KEY")
     if len(query.text) > _MAX_CHARACTERS or len(query.text.split()) > _MAX_WORDS:
@@ -25,7 +24,7 @@ def _request(query: Query, base: str, settings: Settings) -> Request:
         fields |= {"text_decorations": "false", "freshness": _freshness(period) if period else None}
     else:
         fields["safesearch"] = "strict" if query.safe else "off"
-    return Request(
+    return EngineRequest(
         f"{base}/res/v1/{query.kind}/search",
         fields,
         headers={"accept": "application/json", "x-subscription-token": settings.brave_api_key},

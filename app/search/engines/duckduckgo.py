@@ -6,7 +6,7 @@ from urllib.parse import unquote
 from turbohtml import Element
 
 from app.search.dates import read_timestamp
-from app.search.engines.base import Endpoint, Engine, Parsed, Request, UnsuitedError
+from app.search.engines.base import Endpoint, Engine, EngineRequest, Parsed, UnsuitedError
 from app.search.engines.parsing import conclude, is_on, parse_html, text_of, web_url
 from app.search.query import Query
 from app.search.rows import Row
@@ -17,11 +17,11 @@ _REGIONS = {"zh-CN": "cn-zh", "zh-TW": "tw-tzh", "de-DE": "de-de", "fr-FR": "fr-
 _REDIRECT = re.compile(r"(?:(?:https?:)?//(?:\w+\.)?duckduckgo\.com)?/l/\?(?:.*?&)??uddg=([^&]*)")
 
 
-def _request(query: Query, base: str, settings: Settings) -> Request:
+def _request(query: Query, base: str, settings: Settings) -> EngineRequest:
     if len(query.text) > _MAX_QUERY:
         raise UnsuitedError(f"takes at most {_MAX_QUERY} characters")
     period = query.period
-    return Request(
+    return EngineRequest(
         f"{base.removesuffix('/html')}/html/",
         {"q": query.text, "kl": _REGIONS.get(query.market, "wt-wt"), "df": period.menu_unit if period else None},
         headers={"referer": "https://html.duckduckgo.com/"},

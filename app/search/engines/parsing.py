@@ -6,11 +6,11 @@ from collections.abc import Iterable
 from typing import Any
 
 import turbohtml
-from turbohtml import Document, Element
+from turbohtml import Element
 
 from app.search.engines.base import Parsed
+from app.search.report import EngineVerdict
 from app.search.rows import Row, host_of
-from app.search.verdict import Verdict
 
 _MAX_ROWS = 50
 _MAX_TEXT = 600
@@ -18,7 +18,7 @@ _HIGHLIGHT_MARKS = dict.fromkeys((0xE000, 0xE001))
 _SIZE = re.compile(r"(\d{1,6})\s*[x×]\s*(\d{1,6})")
 
 
-def parse_html(page: str) -> Document:
+def parse_html(page: str) -> turbohtml.Document:
     return turbohtml.parse(page, positions=False).remove("script, style")
 
 
@@ -30,7 +30,7 @@ def tidy(text: object) -> str:
     return text if len(text) <= _MAX_TEXT else text[: _MAX_TEXT - 1] + "…"
 
 
-def text_of(parent: Document | Element, *selectors: str) -> str:
+def text_of(parent: turbohtml.Document | Element, *selectors: str) -> str:
     """The text of the first selector whose match has any."""
     matches = (parent.select_one(selector) for selector in selectors)
     return next((text for match in matches if match is not None and (text := tidy(match.text))), "")
@@ -79,6 +79,6 @@ def image_row(title: object, url: object, thumbnail: object, page: object, size:
 def conclude(rows: Iterable[Row | None], *, challenge: bool = False, empty: bool = False) -> Parsed:
     """No rows and no sign of why is an unknown page, never an empty result."""
     if challenge:
-        return Verdict.CHALLENGE
+        return EngineVerdict.CHALLENGE
     usable = [row for row in rows if row and row.title and row.url][:_MAX_ROWS]
-    return usable or (Verdict.EMPTY if empty else Verdict.UNRECOGNISED)
+    return usable or (EngineVerdict.EMPTY if empty else EngineVerdict.UNRECOGNISED)

@@ -3,14 +3,14 @@
 from collections.abc import Iterable
 
 from app.search.dates import read_timestamp
-from app.search.engines.base import Endpoint, Engine, Parsed, Request
+from app.search.engines.base import Endpoint, Engine, EngineRequest, Parsed
 from app.search.engines.parsing import conclude, dig, image_row, items, parse_json, tidy, web_url
 from app.search.query import Query
 from app.search.rows import Row
 from app.settings import Settings
 
 
-def _request(query: Query, base: str, settings: Settings) -> Request:
+def _request(query: Query, base: str, settings: Settings) -> EngineRequest:
     period, is_web = query.period, query.kind == "web"
     fields = {
         "q": query.text,
@@ -21,7 +21,7 @@ def _request(query: Query, base: str, settings: Settings) -> Request:
         "time_range": period.menu_name if period else None,
         "pageno": str(query.page),
     }
-    return Request(
+    return EngineRequest(
         f"{base.removesuffix('/search')}/search",
         fields,
         headers={"accept": "application/json"},

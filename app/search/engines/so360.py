@@ -5,7 +5,7 @@ import re
 from turbohtml import Element
 
 from app.search.dates import read_date, split_date
-from app.search.engines.base import Endpoint, Engine, Parsed, Request
+from app.search.engines.base import Endpoint, Engine, EngineRequest, Parsed
 from app.search.engines.parsing import conclude, is_on, parse_html, text_of, tidy, web_url
 from app.search.query import Query
 from app.search.rows import Row, host_of
@@ -16,9 +16,9 @@ _OWN_ARTICLES = ("baike.so.com", "wenda.so.com", "wenku.so.com")
 _LABELLED_DATE = re.compile(r"时间[:：] ?([\d年月日-]{8,11})")
 
 
-def _request(query: Query, base: str, settings: Settings) -> Request:
+def _request(query: Query, base: str, settings: Settings) -> EngineRequest:
     period = query.period
-    return Request(
+    return EngineRequest(
         f"{base}/s",
         {"q": query.text, "adv_t": period.menu_unit if period else None},
         headers={"referer": f"{base}/"},

@@ -2,12 +2,13 @@
 
 from dataclasses import dataclass, field
 from enum import StrEnum, auto
+from typing import Literal
 
 from app.errors import ErrorCode
 from app.search.rows import Row
 
 
-class Verdict(StrEnum):
+class EngineVerdict(StrEnum):
     # The engine answered.
     RESULTS = auto()
     DOUBTFUL = auto()
@@ -26,27 +27,22 @@ class Verdict(StrEnum):
     UNSUITED = auto()
 
 
-ANSWERS = (Verdict.RESULTS, Verdict.DOUBTFUL, Verdict.FILTERED, Verdict.EMPTY)
-"""Best first."""
+ANSWERS = (EngineVerdict.RESULTS, EngineVerdict.DOUBTFUL, EngineVerdict.FILTERED, EngineVerdict.EMPTY)
+"""The verdicts that can be given to the caller, best first."""
 REFUSAL_CODES = ("blocked", "http_status")
 """The engine was reached, and gave no answer."""
+Transport = Literal["http", "browser"]
 
 
-@dataclass(frozen=True, slots=True)
-class Way:
-    """One way of reaching an engine."""
-
-    engine: str
-    in_browser: bool = False
-
-    def __str__(self) -> str:
-        return f"{self.engine} in the browser" if self.in_browser else self.engine
+def label(engine: str, transport: Transport) -> str:
+    return f"{engine} in the browser" if transport == "browser" else engine
 
 
 @dataclass(frozen=True, slots=True)
 class Report:
-    way: Way
-    verdict: Verdict
+    engine: str
+    transport: Transport
+    verdict: EngineVerdict
     detail: str
     """Completes a sentence that starts with the engine's name."""
     code: ErrorCode = "blocked"
@@ -56,4 +52,8 @@ class Report:
     page: str = field(default="", repr=False)
 
     def __str__(self) -> str:
-        return f"{self.way} {self.detail}"
+        return f"{label(self.engine, self.transport)} {self.detail}"
+
+
+def timed_out(engine: str, transport: Transport, seconds: float) -> Report:
+    return Report(engine, transport, EngineVerdict.UNREACHABLE, f"did not answer in {round(seconds, 1):g} s", "timeout")

@@ -7,8 +7,8 @@ from urllib.parse import parse_qsl, urlsplit
 from playwright.async_api import Error as PlaywrightError
 from playwright.async_api import Page
 
-from app.search.engines.base import Request, SearchBox
-from app.search.session import Received
+from app.search.engines.base import EngineRequest, SearchBox
+from app.search.session import EngineResponse
 
 _ADD_FIELDS = Path(__file__).with_name("add_fields.js").read_text(encoding="utf-8")
 _STEP_MILLISECONDS = 4000
@@ -17,22 +17,22 @@ _READY_MILLISECONDS = 2000
 _FORM_FIELD = "form"
 
 
-async def search_in(page: Page, request: Request, ready: str) -> Received:
+async def search_in(page: Page, request: EngineRequest, ready: str) -> EngineResponse:
     status = None
     if request.home and request.box:
         # Whatever is wrong with the home page, the search URL may still work.
         with suppress(PlaywrightError):
-            status = await _type(page, request, request.home, request.box)
+            status = await _type_query(page, request, request.home, request.box)
     if status is None:
         response = await page.goto(request.url, wait_until="domcontentloaded", referer=request.headers.get("referer"))
         status = response.status if response else 200
     with suppress(PlaywrightError):
         await page.wait_for_selector(ready, state="attached", timeout=_READY_MILLISECONDS)
     await page.wait_for_load_state("domcontentloaded")
-    return Received(status, await page.content())
+    return EngineResponse(status, await page.content())
 
 
-async def _type(page: Page, request: Request, home: str, box: SearchBox) -> int | None:
+async def _type_query(page: Page, request: EngineRequest, home: str, box: SearchBox) -> int | None:
     """The status of the results page, or None if typing did not lead to the search that was asked for."""
     await page.goto(home, wait_until="domcontentloaded", timeout=_STEP_MILLISECONDS)
     field = page.locator(box.selector).first
