@@ -123,6 +123,7 @@ class Settings(BaseSettings):
     search_rest_seconds: float = Field(600, ge=0)
     search_overlap_seconds: PositiveFloat = 2.5
     search_timeout_seconds: PositiveFloat = 6
+    search_page_mb: PositiveFloat = 5
 
     # Shared state
     redis_url: Annotated[str, AfterValidator(_redis_url)] | None = Field(None, repr=False)
