@@ -20,7 +20,7 @@ import trafilatura
 from app.content.document import Source
 from app.content.html import read_html
 from benchmarks.rig import row, table
-from training.corpus import FOLDS, Page, load_pages, load_scorer
+from training.corpus import FOLDS, SavedPage, load_pages, load_scorer
 from training.examples import as_read, load_examples
 from training.fit import fit_model
 from training.sites.records import Record, letters, load_records, share_found
@@ -39,7 +39,7 @@ READERS: dict[str, Callable[[Source], str]] = {
 }
 
 
-def score_pages(pages: list[Page], scorer: ModuleType, scores: Scores, seconds: dict[str, float]) -> None:
+def score_pages(pages: list[SavedPage], scorer: ModuleType, scores: Scores, seconds: dict[str, float]) -> None:
     for (name, read), page in product(READERS.items(), pages):
         source = page.source()
         started = time.process_time()

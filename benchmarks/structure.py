@@ -18,13 +18,13 @@ import lxml.html
 from lxml.html import HtmlElement
 
 from app.content.html import read_html
-from training.corpus import Page, load_pages, load_scorer
+from training.corpus import SavedPage, load_pages, load_scorer
 
 _FENCED = re.compile(r"^([ >]*)(?:[-*+] |\d+\. )?(`{3,})[^`\n]*\n(.*?)^([ >]*)\2 *$", re.M | re.S)
 
 
 class Comparison:
-    def __init__(self, page: Page, scorer: ModuleType) -> None:
+    def __init__(self, page: SavedPage, scorer: ModuleType) -> None:
         self.scorer = scorer
         self.tree = lxml.html.document_fromstring(page.source().body, lxml.html.HTMLParser(encoding="utf-8"))
         for unseen in self.tree.xpath("//script | //style | //pre//button"):

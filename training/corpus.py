@@ -18,7 +18,7 @@ _SECOND_LEVELS = {"ac", "co", "com", "edu", "gov", "net", "org"}
 
 
 @dataclass(frozen=True, slots=True)
-class Page:
+class SavedPage:
     id: str
     url: str
     type: str
@@ -42,13 +42,13 @@ class Page:
         return Source(self.html.encode(errors="replace"), self.url, "text/html; charset=utf-8")
 
 
-def load_pages(data: Path, *page_sets: str) -> Iterator[Page]:
+def load_pages(data: Path, *page_sets: str) -> Iterator[SavedPage]:
     """The pages of the named sets, or of all, from the data folder (the one that holds `pages/`)."""
     for page_set in page_sets or PAGE_SETS:
         with lzma.open(data / "pages" / f"{page_set}.jsonl.xz", "rt", encoding="utf-8") as lines:
             for row in map(json.loads, lines):
                 fields = (row[name] or "" for name in ("id", "url", "type", "lang", "html", "text"))
-                yield Page(*map(str, fields), page_set=page_set)
+                yield SavedPage(*map(str, fields), page_set=page_set)
 
 
 def load_scorer(data: Path) -> ModuleType:

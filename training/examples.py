@@ -19,7 +19,7 @@ from app.content.html.sheets import Sheets
 from app.content.main_content.layout import Layout
 from app.content.main_content.page import read_page
 from app.content.main_content.prune import prune
-from training.corpus import Page, load_pages, load_scorer
+from training.corpus import SavedPage, load_pages, load_scorer
 from training.labels import label_blocks
 from training.manuals import load_manuals
 from training.site_labels import kind_of, label_site
@@ -83,7 +83,7 @@ def _from_site(site: str, fold: int, sources: Iterable[Source]) -> Iterator[Exam
             yield Example(site, fold, kind_of(layout), _SITE_WEIGHT, layout, *_draw(layout, labels, _SITE_WEIGHT))
 
 
-def _from_reference(sample: Page, tokens: Tokens) -> Iterator[Example]:
+def _from_reference(sample: SavedPage, tokens: Tokens) -> Iterator[Example]:
     """None when the page holds too little of its reference to learn from."""
     document, schema_types = _cleaned(sample.source())
     page = read_page(document, schema_types, sample.url)

@@ -5,7 +5,7 @@ import tempfile
 from collections.abc import Iterator
 from pathlib import Path
 
-from training.corpus import Page
+from training.corpus import SavedPage
 
 # For each package, its pages under usr/share. The manuals that the benchmark reads are not among them.
 MANUALS = {
@@ -53,13 +53,13 @@ def unpack(package: str, cache: Path) -> Path:
     return folder / "usr/share"
 
 
-def load_manuals(cache: Path) -> Iterator[list[Page]]:
+def load_manuals(cache: Path) -> Iterator[list[SavedPage]]:
     """A few pages of each manual, spread over it."""
     for package, pattern in MANUALS.items():
         root = unpack(package, cache)
         paths = sorted(path for path in root.glob(pattern) if path.is_file() and path.stat().st_size in _SIZES)
         yield [
-            Page(
+            SavedPage(
                 id=f"{package}/{path.relative_to(root)}",
                 url=f"https://{package.replace('.', '')}.example/{path.relative_to(root)}",
                 type="documentation",

@@ -20,7 +20,7 @@ from app.content.html.read import clean_and_survey, links_of
 from app.content.html.render_decision import WEIGHTS_FILE, Evidence, Weights, certain_reason
 from app.content.html.render_signs import Signs
 from tests.content import html_pages, page_kinds
-from training.corpus import FOLDS, Page, load_pages, load_scorer
+from training.corpus import FOLDS, SavedPage, load_pages, load_scorer
 from training.sites import load_records
 from training.sites.records import A_LITTLE_TEXT, total
 
@@ -99,7 +99,7 @@ def _saved_examples(data: Path) -> Iterator[Example]:
             yield Example(SAVED, page.type, page.site, page.url, page.fold, 0, *examine(page.source()))
 
 
-def _is_complete(page: Page, scorer: ModuleType) -> bool:
+def _is_complete(page: SavedPage, scorer: ModuleType) -> bool:
     reference = Counter(scorer.tokens(page.text))
     present = Counter(scorer.tokens(" ".join(parse(page.source()).remove("script, style").strings)))
     return bool(reference) and (reference & present).total() >= COMPLETE_SHARE * reference.total()

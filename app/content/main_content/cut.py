@@ -2,11 +2,11 @@
 
 import numpy as np
 
-from app.content.main_content.page import Page
+from app.content.main_content.page import FlatPage
 from app.content.main_content.tree import Mask, Numbers
 
 
-def best_cut(page: Page, gains: Numbers, costs: Numbers, loose_cost: float) -> Mask:
+def best_cut(page: FlatPage, gains: Numbers, costs: Numbers, loose_cost: float) -> Mask:
     """The blocks to keep, so that their gains are greatest once each change of fate has been paid for.
 
     An element shares its parent's fate, unless the gains or losses within it outweigh its cost. `loose_cost` is that of

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 import numpy as np
 
 from app.content.main_content.blocks import DIGIT
-from app.content.main_content.page import Page, Target
+from app.content.main_content.page import FlatPage, Target
 from app.content.main_content.tree import HEADING, IMAGE, Indexes, Mask, Numbers, running_totals, tag_set
 from app.content.main_content.vocabulary import GROUP_BITS, bits_of
 
@@ -26,7 +26,7 @@ _DATE = re.compile(
 
 
 class Layout:
-    def __init__(self, page: Page) -> None:
+    def __init__(self, page: FlatPage) -> None:
         tree, blocks = page.tree, page.blocks
         self.page = page
         self.order = np.arange(len(blocks))

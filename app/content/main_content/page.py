@@ -30,7 +30,7 @@ class Target(IntEnum):
 
 
 @dataclass(slots=True)
-class Page:
+class FlatPage:
     tree: Tree
     pieces: Pieces
     blocks: Blocks
@@ -59,7 +59,7 @@ class Page:
     """The URL after its host."""
 
 
-def read_page(document: Document, schema_types: str, url: str) -> Page | None:
+def read_page(document: Document, schema_types: str, url: str) -> FlatPage | None:
     """None for a page with no text."""
     body = document.find("body")
     if body is None:
@@ -74,7 +74,7 @@ def read_page(document: Document, schema_types: str, url: str) -> Page | None:
     declared = _read_head(document)
     title_match = _match_title(blocks, declared.get("title", ""), declared.get("og:title", ""))
     seen: dict[str, int] = {}
-    return Page(
+    return FlatPage(
         tree=tree,
         pieces=pieces,
         blocks=blocks,
