@@ -2,6 +2,7 @@
 
 import asyncio
 import importlib
+import logging
 import time
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
@@ -9,18 +10,20 @@ from typing import TYPE_CHECKING, Literal
 
 from app.browser import faults
 from app.browser.locate import find_browser
-from app.browser.rendered import Order, Rendered
+from app.browser.rendered import NotAPage, Order, Rendered
 from app.browser.tasks import spawn
 from app.errors import ToolError
 from app.net.client import Network
 from app.net.policy import AddressPolicy
-from app.net.urls import parse_url
+from app.net.urls import keeps_origin, parse_url
 from app.settings import Settings
 
 if TYPE_CHECKING:
     from playwright.async_api import Page
 
     from app.browser.pool import Pool
+
+logger = logging.getLogger(__name__)
 
 
 class Browser:
@@ -73,7 +76,8 @@ class Browser:
     ) -> Rendered:
         """`seconds` includes the wait for a turn. Raises `NotAPage` or `ToolError`."""
         policy = policy or self._network.policy
-        order = Order(str(parse_url(url)), policy, time.monotonic() + seconds, wait_for, selector, screenshot)
+        target = parse_url(url)
+        order = Order(target, policy, time.monotonic() + seconds, wait_for, selector, screenshot)
         delay = "The browser was busy with other pages"
         try:
             async with asyncio.timeout(seconds), self._turn(self._render_turns):
@@ -82,6 +86,11 @@ class Browser:
                     return await self._render_once(order, fresh=False)
                 except faults.Interrupted:
                     return await self._render_once(order, fresh=True)
+        except NotAPage as file:
+            # The HTTP client is to fetch the file, and needs the password too.
+            if target.userinfo and keeps_origin(target, address := parse_url(file.url)):
+                raise NotAPage(str(address.copy_with(userinfo=target.userinfo))) from None
+            raise
         except faults.Interrupted:
             raise faults.crashed() from None
         except TimeoutError:
@@ -139,9 +148,19 @@ class Browser:
         return pool
 
     async def _start(self) -> "Pool | ToolError":
+        """Never raises: `state` reads the outcome, and the next call tries again."""
+        try:
+            return await self._open_pool()
+        except ToolError as error:
+            return error
+        except Exception:
+            logger.exception("The browser did not start")
+            return faults.unforeseen_launch_failure()
+
+    async def _open_pool(self) -> "Pool":
         program = find_browser(self._settings.browser_path, headless=self._settings.browser_headless)
         if program is None:
-            return faults.not_installed(self._settings)
+            raise faults.not_installed(self._settings)
         # Importing Playwright takes long enough to hold up other calls.
         await asyncio.to_thread(importlib.import_module, "app.browser.visit")
         from app.browser.chromium import Chromium
@@ -150,9 +169,9 @@ class Browser:
         chromium = Chromium(self._settings)
         try:
             await chromium.start(program)
-        except ToolError as error:
+        except BaseException:
             await chromium.aclose()
-            return error
+            raise
         pool = Pool(chromium, self._network)
         life = spawn(self._lives, pool.serve())
         life.add_done_callback(lambda _: spawn(self._cleanups, chromium.aclose()))

@@ -27,6 +27,7 @@ class Chromium:
         self.memory_kills = 0
         self._cleanup = AsyncExitStack()
         self._driver_process: psutil.Process | None = None
+        self._network_process: psutil.Process | None = None
 
     async def start(self, program: Path) -> None:
         """Call `aclose` afterwards, even if this fails."""
@@ -37,8 +38,7 @@ class Chromium:
             self._cleanup.push_async_callback(self._stop_driver, driver)
             self.browser = await launch(driver, program, self.settings, folder)
             self._session = await self.browser.new_browser_cdp_session()
-            processes = (await self._session.send("SystemInfo.getProcessInfo"))["processInfo"]
-            self.process = psutil.Process(next(each["id"] for each in processes if each["type"] == "browser"))
+            self.process = psutil.Process((await self._process_ids())["browser"])
             self._cleanup.push_async_callback(asyncio.to_thread, _end_group, self.process.pid)
             self._driver_process = next((each for each in self.process.parents() if each.ppid() == os.getpid()), None)
         except (Error, OSError, psutil.Error) as error:
@@ -50,7 +50,17 @@ class Chromium:
 
     @property
     def is_running(self) -> bool:
-        return self.browser.is_connected() and (self._driver_process is None or self._driver_process.is_running())
+        needed = (self._driver_process, self._network_process)
+        return self.browser.is_connected() and all(_is_alive(process) for process in needed if process)
+
+    async def watch_network_process(self) -> None:
+        """Call once a context is open, which starts that process.
+
+        Chromium replaces it if it dies, but requests in flight are lost, and open contexts no longer reach their proxy.
+        """
+        if not self._network_process and (found := (await self._process_ids()).get("network.mojom.NetworkService")):
+            with suppress(psutil.Error):
+                self._network_process = psutil.Process(found)
 
     async def answers(self) -> bool:
         with suppress(Error, TimeoutError):
@@ -67,6 +77,17 @@ class Chromium:
                         self.memory_kills += 1
                         process.kill()
 
+    def kill_if_broken(self) -> None:
+        """A navigation that began as the network process died never ends. With the browser gone, it fails at once."""
+        if not self.is_running:
+            with suppress(psutil.Error):
+                self.process.kill()
+
+    async def _process_ids(self) -> dict[str, int]:
+        """By type."""
+        processes = (await self._session.send("SystemInfo.getProcessInfo"))["processInfo"]
+        return {each["type"]: each["id"] for each in processes}
+
     async def _stop_driver(self, driver: Playwright) -> None:
         stopping = asyncio.ensure_future(driver.stop())
         await asyncio.wait([stopping], timeout=_ANSWER_SECONDS)
@@ -74,6 +95,12 @@ class Chromium:
             with suppress(psutil.Error):
                 self._driver_process.kill()
         await stopping
+
+
+def _is_alive(process: psutil.Process) -> bool:
+    with suppress(psutil.Error):
+        return process.is_running() and process.status() != psutil.STATUS_ZOMBIE
+    return False
 
 
 def _end_group(leader: int) -> None:

@@ -17,7 +17,7 @@ _CHROMIUM_REDIRECT_LIMIT = 20
 
 
 class Interrupted(Exception):
-    """A renderer, the browser or its driver died. Another try may succeed."""
+    """A renderer, the network process, the browser or its driver died. Another try may succeed."""
 
 
 def not_installed(settings: Settings) -> ToolError:
@@ -35,6 +35,11 @@ def launch_failure(log: str, *, sandboxed: bool) -> ToolError:
     library = re.search(r"error while loading shared libraries: ([^:\s]+)", log)
     cause = f" (the system library {library[1]} is missing)" if library else ""
     return ToolError("browser_unavailable", f"No working browser: the one found did not start{cause}. {_INSTALL}")
+
+
+def unforeseen_launch_failure() -> ToolError:
+    message = 'The browser did not start, for a reason that is in the service\'s log. Try again, or use render="never".'
+    return ToolError("browser_unavailable", message)
 
 
 def crashed() -> ToolError:
@@ -61,6 +66,9 @@ def load_failure(reason: str, url: str, gate: Gate) -> ToolError:
     host = urlsplit(url).netloc.rpartition("@")[2]
     if known := gate.failure_for(url):
         return known
+    if name == "ERR_PROXY_CONNECTION_FAILED":
+        # The proxy is our own gate, so the site was never asked.
+        return ToolError("browser_unavailable", "The browser has lost its own connection to the network. Try again.")
     if name == "ERR_TOO_MANY_REDIRECTS":
         return too_many_redirects(_CHROMIUM_REDIRECT_LIMIT)
     if name in ("ERR_UNSAFE_REDIRECT", "ERR_UNKNOWN_URL_SCHEME", "ERR_INVALID_REDIRECT"):

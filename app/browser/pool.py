@@ -48,6 +48,7 @@ class Pool:
                 await asyncio.sleep(_PATROL_SECONDS)
                 if self._users:
                     await asyncio.to_thread(self._chromium.kill_overgrown)
+                    self._chromium.kill_if_broken()
         finally:
             self._usable = False
             for chore in self._chores:
@@ -73,7 +74,7 @@ class Pool:
                 raise faults.Interrupted
             yield tab
         except (Error, faults.Interrupted) as error:
-            self._usable &= await self._chromium.answers()
+            self._usable &= self._chromium.is_running and await self._chromium.answers()
             if isinstance(error, Error) and self._usable and tab and not tab.ended.done():
                 raise
             raise faults.Interrupted from None
@@ -95,6 +96,7 @@ class Pool:
         try:
             async with asyncio.timeout(_STEP_SECONDS):
                 await tab.open(instrumented=instrumented, locale=locale)
+                await self._chromium.watch_network_process()
         except (Error, TimeoutError):
             spawn(self._chores, self._close(tab))
             return None

@@ -2,12 +2,14 @@
 
 from dataclasses import dataclass
 
+import httpx
+
 from app.net.policy import AddressPolicy
 
 
 @dataclass(frozen=True, slots=True)
 class Order:
-    url: str
+    url: httpx.URL
     policy: AddressPolicy
     deadline: float
     """On the monotonic clock."""

@@ -4,8 +4,8 @@ from base64 import b64decode
 from math import ceil
 
 from app.browser.driven import DrivenPage
-from app.browser.tab import VIEW_HEIGHT, VIEW_WIDTH
 from app.models.base import join_notes
+from app.screen import VIEW_HEIGHT, VIEW_WIDTH
 
 _MAX_HEIGHT = 16_000
 _REDRAW_SECONDS = 0.05

@@ -4,16 +4,19 @@ import asyncio
 from collections.abc import Callable
 from contextlib import suppress
 
+import httpx
 from playwright.async_api import BrowserContext, CDPSession, Error, Page
 
 from app.browser.chromium import Chromium
 from app.browser.document import PAGE_SCRIPT, PICTURE_SCRIPT, Event
 from app.net.client import USER_AGENT
 from app.net.gate import Gate
+from app.net.urls import keeps_origin
+from app.screen import VIEW_HEIGHT, VIEW_WIDTH
 
-VIEW_WIDTH, VIEW_HEIGHT = 1280, 800
 _UNDRAWN_SCALE = 1 / 32
 _MEDIA = ("Image", "Media", "Font")
+_JUDGED = [{"resourceType": kind} for kind in ("Document", "XHR", "Fetch", *_MEDIA)]
 # The client hints must agree with the user agent: left alone, they name HeadlessChrome.
 _IDENTITY: Event = {
     "userAgent": USER_AGENT,
@@ -70,11 +73,10 @@ class Tab:
         self._context.on("page", self._close_popup)
         self.session: CDPSession = await self._context.new_cdp_session(self.page)
         self.session.on("Fetch.requestPaused", self._judge_request)
-        patterns = [{"resourceType": kind} for kind in ("Document", "XHR", "Fetch", *_MEDIA)]
         await self.session.send(
             "Emulation.setUserAgentOverride", _IDENTITY | ({"acceptLanguage": locale} if locale else {})
         )
-        await self.session.send("Fetch.enable", {"patterns": patterns})
+        await self.session.send("Fetch.enable", {"patterns": _JUDGED})
         tree = await self.session.send("Page.getFrameTree")
         self.main_frame: str = tree["frameTree"]["frame"]["id"]
         if instrumented:
@@ -88,6 +90,27 @@ class Tab:
             self.session.send("Network.enable", {"maxPostDataSize": 2048}),
             self.session.send("Page.addScriptToEvaluateOnNewDocument", {"source": PAGE_SCRIPT}),
         )
+
+    async def navigate(self, url: httpx.URL) -> None:
+        """A password in the address would be copied into every link, so it is given only in answer to a challenge."""
+        answered: set[str] = set()
+
+        async def answer(event: Event) -> None:
+            request, reply = event["requestId"], {"response": "CancelAuth"}
+            # A second challenge to one request means that the password is wrong.
+            if request not in answered and keeps_origin(url, httpx.URL(event["authChallenge"]["origin"])):
+                answered.add(request)
+                reply = {"response": "ProvideCredentials", "username": url.username, "password": url.password}
+            with suppress(Error):
+                await self.session.send(
+                    "Fetch.continueWithAuth", {"requestId": request, "authChallengeResponse": reply}
+                )
+
+        if url.userinfo:
+            self.session.on("Fetch.authRequired", answer)
+            # Only a request that is paused reports its challenge, so all are.
+            await self.session.send("Fetch.enable", {"handleAuthRequests": True})
+        await self.session.send("Page.navigate", {"url": str(url.copy_with(userinfo=b""))})
 
     async def prepare_for_pictures(self) -> None:
         await self._set_drawn(True)

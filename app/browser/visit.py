@@ -19,7 +19,7 @@ _MAX_SCRIPT_FAILURES = 5
 
 async def visit(tab: Tab, order: Order) -> Rendered:
     """Raises `Interrupted` if the tab dies."""
-    await tab.gate.admit(order.url, order.policy)
+    await tab.gate.admit(str(order.url), order.policy)
     tab.skips_media = not order.screenshot
     memory_kills = tab.chromium.memory_kills
     reading: asyncio.Future[Any] = asyncio.create_task(_follow(DrivenPage(tab, order), order))
@@ -27,7 +27,8 @@ async def visit(tab: Tab, order: Order) -> Rendered:
         await asyncio.wait([reading, tab.ended], return_when=asyncio.FIRST_COMPLETED)
     finally:
         reading.cancel()
-    if reading.done() and not isinstance(reading.exception(), Error) and not tab.ended.done():
+    is_intact = tab.chromium.is_running and not tab.ended.done()
+    if reading.done() and not isinstance(reading.exception(), Error) and is_intact:
         rendered: Rendered = reading.result()
         return rendered
     raise (
@@ -38,7 +39,7 @@ async def visit(tab: Tab, order: Order) -> Rendered:
 async def _follow(page: DrivenPage, order: Order) -> Rendered:
     if order.screenshot:
         await page.tab.prepare_for_pictures()
-    await page.tab.session.send("Page.navigate", {"url": order.url})
+    await page.tab.navigate(order.url)
     failures = 0
     reading: Reading | None = None
     while True:

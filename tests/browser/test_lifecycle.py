@@ -46,7 +46,7 @@ def folder(monkeypatch):
 
 def family(folder):
     """This test's browser processes, found among our descendants by their profile folder."""
-    found = {"driver": [], "browser": [], "renderer": [], "all": []}
+    found = {"driver": [], "browser": [], "renderer": [], "network": [], "all": []}
     for process in psutil.Process().children(recursive=True):
         with suppress(psutil.Error):
             command = " ".join(process.cmdline())
@@ -56,7 +56,8 @@ def family(folder):
                 found["driver"].append(driver)
                 found["browser"].append(process)
                 found["all"] += [driver, process, *children]
-                found["renderer"] += filter(is_renderer, children)
+                found["renderer"] += (child for child in children if has_switch(child, "--type=renderer"))
+                found["network"] += (child for child in children if has_switch(child, "--utility-sub-type=network"))
     return found
 
 
@@ -65,9 +66,9 @@ def is_browser(process):
     return process.num_threads() > 1
 
 
-def is_renderer(process):
+def has_switch(process, switch):
     with suppress(psutil.Error):
-        return "--type=renderer" in " ".join(process.cmdline())
+        return switch in " ".join(process.cmdline())
 
 
 def is_alive(process):
@@ -156,7 +157,7 @@ async def test_it_is_replaced_after_its_share_of_pages_without_failing_any(folde
     await eventually(lambda: not is_alive(first))
 
 
-@pytest.mark.parametrize("victim", ["renderer", "browser", "driver"])
+@pytest.mark.parametrize("victim", ["renderer", "network", "browser", "driver"])
 async def test_renders_are_tried_again_when_a_process_dies(folder, start_browser, held, victim):
     browser = start_browser()
     renders = asyncio.gather(*(render_text(browser, held.url, 40) for _ in range(2)))
@@ -254,6 +255,17 @@ async def test_a_missing_or_broken_browser_says_what_to_do(folder, start_browser
     with pytest.raises(ToolError, match=r"libnss3\.so is missing"):
         await browser.render(site.url, seconds=25)
     assert not list(folder.iterdir())
+
+
+@pytest.mark.parametrize("step", ["app.browser.browser.find_browser", "app.browser.chromium.launch"])
+async def test_an_unforeseen_error_at_launch_is_not_for_good(folder, start_browser, site, monkeypatch, step):
+    browser, url = start_browser(), site.serve("/", page(STORY))
+    with monkeypatch.context() as patch, pytest.raises(ToolError) as caught:
+        patch.setattr(step, lambda *_, **__: 1 / 0)
+        await browser.render(url, seconds=25)
+    assert (caught.value.code, browser.state) == ("browser_unavailable", "unavailable")
+    assert not list(folder.iterdir())
+    assert FACT in await render_text(browser, url)
 
 
 @pytest.mark.parametrize("log", ["Chromium sandboxing failed!", "FATAL: No usable sandbox!"])

@@ -82,3 +82,26 @@ async def test_nesting_deeper_than_a_call_stack(read):
       for (let i = 0; i < 20000; i++) at = at.appendChild(document.createElement('i'));
       at.append('Deep')"""
     assert "Deep" in await read(page(f"{STORY}<div id=app hidden></div>", nest))
+
+
+async def test_controls_are_written_in_their_live_state(browser, site):
+    controls = (
+        '<input id="on" type="checkbox"><input id="off" type="checkbox" checked><input id="sum" value="0" readonly>'
+        '<select id="size"><option selected>S</option><option>M</option></select><textarea id="out">old</textarea>'
+        "<select><option>A</option><option>B</option></select>"
+        '<input id="key" type="password" value="written">'
+    )
+    script = """
+        on.checked = true; off.checked = false; sum.value = '4 "kg"'; size.value = 'M';
+        out.value = '<b>new</b>'; key.value = 'typed';
+    """
+    html = await render_text(browser, site.serve("/", page(STORY + controls, script)))
+    for written in (
+        '<input id="on" type="checkbox" checked=""',
+        '<input id="off" type="checkbox">',
+        '<input id="sum" readonly="" value="4 &quot;kg&quot;"',
+        "&lt;b&gt;new&lt;/b&gt;</textarea>",
+    ):
+        assert written in html
+    assert re.findall(r"<option selected[^>]*>(\w)", html) == ["M"]
+    assert not re.search("written|typed|>old", html)

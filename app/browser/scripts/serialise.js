@@ -11,9 +11,31 @@ const frameBodies = new WeakMap();
 const escaped = (text) => text.replace(/[&<>"]/g, (character) => ESCAPES[character]);
 const absolute = (link) => (URL.canParse(link, document.baseURI) ? new URL(link, document.baseURI).href : link);
 
+// A list that nobody has chosen from shows its first option, which is no choice.
+function isChosen(option) {
+  const list = option.selected && option.closest("select");
+  return Boolean(list && (list.multiple || option.index > 0 || list.querySelector("[selected]")));
+}
+
+// Scripts set a control's state as a property, and the attribute keeps the default. A null value is left out.
+function liveAttribute(element) {
+  if (element instanceof HTMLOptionElement) return { name: "selected", value: isChosen(element) ? "" : null };
+  if (!(element instanceof HTMLInputElement)) return null;
+  const { type, checked, value } = element;
+  if (type === "checkbox" || type === "radio") return { name: "checked", value: checked ? "" : null };
+  return { name: "value", value: type === "password" || type === "file" ? null : value || null };
+}
+
+function liveAttributes(element) {
+  const live = liveAttribute(element);
+  if (!live) return attributesOf(element);
+  const others = [...attributesOf(element)].filter(({ name }) => name !== live.name);
+  return live.value === null ? others : [...others, live];
+}
+
 function attributesMarkup(element) {
   let markup = "";
-  for (let { name, value } of attributesOf(element)) {
+  for (let { name, value } of liveAttributes(element)) {
     if (isMark(name) || name === "srcdoc" || /["'<>=/]/.test(name)) continue;
     if (value.length > LONGEST_DATA_URL && value.startsWith("data:")) value = "data:,";
     else if (window !== top && LINKS.has(name)) value = absolute(value);
@@ -63,8 +85,9 @@ function markupOf(start, lists) {
     if (tag === "head") parts.push('<meta charset="utf-8">');
     // A parser drops the first line break of a <pre>.
     if (tag === "pre" && node.firstChild?.data?.startsWith("\n")) parts.push("\n");
-    const inner = frameBodies.get(node) ?? lists?.get(node);
-    let children = tag === "iframe" || frameBodies.has(node) ? [] : childrenOf(node);
+    const isField = node instanceof HTMLTextAreaElement;
+    const inner = isField ? escaped(node.value) : (frameBodies.get(node) ?? lists?.get(node));
+    let children = isField || tag === "iframe" || frameBodies.has(node) ? [] : childrenOf(node);
     if (lists?.has(node)) children = [...children].filter(isPinned);
     if (inner) stack.push([inner]);
     for (let index = children.length; index--; ) stack.push([children[index], appearance]);
