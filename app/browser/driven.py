@@ -1,22 +1,26 @@
-"""A tab's page under our control: run for a while, then looked at."""
+"""A tab's page under our control: run for a while, then looked at or pictured."""
 
 import asyncio
 import time
+from base64 import b64decode
 from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import replace
+from math import ceil
 
 from playwright.async_api import Error
 
 from app.browser import faults
 from app.browser.clock import INSTANT_SECONDS, Clock
-from app.browser.document import Document, Look, ScriptFailed
 from app.browser.navigation import Load, Navigation
+from app.browser.page_scripts import Look, PageScripts, ScriptFailed
 from app.browser.readiness import SHORTEST_STEP_SECONDS
 from app.browser.rendered import NotAPage, Order
 from app.browser.tab import Tab
-from app.browser.traffic import Request, Traffic
+from app.browser.traffic import PageRequest, Traffic
 from app.errors import ToolError
+from app.models.base import join_notes
+from app.screen import VIEW_HEIGHT, VIEW_WIDTH
 
 LONGEST_PAUSE_SECONDS = 0.1
 _UNPARSED_SECONDS = 0.5
@@ -24,6 +28,9 @@ _JOB_SECONDS = 0.002
 _HUNG_SECONDS = 6
 _READING_SECONDS = 1.5
 _MAX_SEARCHED_DOCUMENTS = 10
+_MAX_PICTURE_HEIGHT = 16_000
+_REDRAW_SECONDS = 0.05
+_VIRTUAL_LIST = "A list here draws only its rows in view, so the screenshot may lack some. Its text has them all."
 
 
 class DrivenPage:
@@ -32,7 +39,7 @@ class DrivenPage:
         self._changed = asyncio.Event()
         self.navigation = Navigation(tab, self._changed.set)
         self.traffic = Traffic(tab, self._changed.set)
-        self.document = Document(tab.session)
+        self.scripts = PageScripts(tab.session)
         self.clock = Clock(tab.session)
         self.read_by = order.deadline - min(_READING_SECONDS, (order.deadline - time.monotonic()) / 4)
         self._pictures = order.screenshot
@@ -81,7 +88,7 @@ class DrivenPage:
             if not self.tab.chromium.is_running:
                 raise Error("The browser is gone")
 
-    async def step(self, seconds: float, awaits: Callable[[Request, float], bool] | None) -> Look:
+    async def step(self, seconds: float, awaits: Callable[[PageRequest, float], bool] | None) -> Look:
         """Run the page for `seconds`, then look. Its clock stands still for the requests that `awaits` names."""
 
         def may_stand_still() -> bool:
@@ -96,7 +103,7 @@ class DrivenPage:
                 await self.clock.advance(seconds, may_stand_still)
                 while self.traffic.documents and self._searches_left:
                     self._searches_left -= 1
-                    await self.document.open_declared_roots(self.traffic.documents.pop())
+                    await self.scripts.open_declared_roots(self.traffic.documents.pop())
                 return await self._look()
         except TimeoutError:
             if self.navigation.coming:
@@ -115,7 +122,7 @@ class DrivenPage:
             request.is_data and now - request.active_at < 1 and not request.is_background
             for request in self.traffic.open.values()
         )
-        look = await self.document.look(
+        look = await self.scripts.look(
             list(self._selectors.values()), scroll=scroll, pictures=self._pictures, answered=self.traffic.take_news()
         )
         for (name, css), matches in zip(self._selectors.items(), look.matches, strict=True):
@@ -123,3 +130,29 @@ class DrivenPage:
                 message = f"{name}: {css!r} is not valid CSS. It takes one like `main .price`."
                 raise ToolError("invalid_argument", message)
         return look
+
+
+async def take_screenshot(page: DrivenPage, *, virtual: bool) -> tuple[bytes, str | None]:
+    """The PNG, and a note if it is cut. `virtual` says that a list draws only its rows in view."""
+    session = page.tab.session
+    unfolded = await page.scripts.unfold(_MAX_PICTURE_HEIGHT)
+    if virtual:
+        # The list learns of its new size when the browser draws.
+        await session.send("Page.captureScreenshot", {"format": "jpeg"})
+    await page.clock.advance(_REDRAW_SECONDS)
+    height = max(ceil((await session.send("Page.getLayoutMetrics"))["cssContentSize"]["height"]), unfolded)
+    area = {
+        "x": 0,
+        "y": 0,
+        "width": VIEW_WIDTH,
+        "height": min(max(height, VIEW_HEIGHT), _MAX_PICTURE_HEIGHT),
+        "scale": 1,
+    }
+    picture = await session.send("Page.captureScreenshot", {"clip": area, "captureBeyondViewport": True})
+    await page.scripts.refold()
+    cut = (
+        f"The screenshot shows the top {_MAX_PICTURE_HEIGHT:,} of {height:,} pixels."
+        if height > _MAX_PICTURE_HEIGHT
+        else None
+    )
+    return b64decode(picture["data"]), join_notes(cut, _VIRTUAL_LIST if virtual else None)

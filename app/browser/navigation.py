@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from urllib.parse import urldefrag
 
 from app.browser import faults
-from app.browser.document import Event
+from app.browser.page_scripts import Event
 from app.browser.rendered import NotAPage
 from app.browser.tab import Tab
 from app.errors import ToolError

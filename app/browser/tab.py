@@ -8,7 +8,7 @@ import httpx
 from playwright.async_api import BrowserContext, CDPSession, Error, Page
 
 from app.browser.chromium import Chromium
-from app.browser.document import PAGE_SCRIPT, PICTURE_SCRIPT, Event
+from app.browser.page_scripts import PAGE_SCRIPT, PICTURE_SCRIPT, Event
 from app.net.client import USER_AGENT
 from app.net.gate import Gate
 from app.net.urls import keeps_origin

@@ -2,12 +2,12 @@
 
 import re
 import time
+from collections import Counter
 from collections.abc import Callable
 from dataclasses import dataclass
 from urllib.parse import urlsplit
 
-from app.browser.document import Event
-from app.browser.polls import Polls
+from app.browser.page_scripts import Event
 from app.browser.tab import Tab
 
 _DATA = ("XHR", "Fetch")
@@ -23,10 +23,15 @@ _MAX_REMEMBERED = 1000
 # A module is compiled on another thread, which virtual time does not wait for, at about this speed.
 _MODULE_SECONDS = 0.02
 _COMPILED_BYTES_PER_SECOND = 2_000_000
+_CACHE_BUSTER = re.compile(r"\d{6,}")
+_NUMBER_OR_QUERY = re.compile(r"\d+|\?.*")
+_COMPARED_BODY = 1000
+# Repeats between two looks may be parts of a page that share a file.
+_EARLIER_LOOKS = 2
 
 
 @dataclass(slots=True)
-class Request:
+class PageRequest:
     url: str
     kind: str
     frame: str | None
@@ -68,8 +73,8 @@ class Traffic:
         """When the modules that have arrived will be ready to run."""
         self.polls = Polls()
         tab.withholds = self._withholds
-        self.open: dict[str, Request] = {}
-        self.failed: list[Request] = []
+        self.open: dict[str, PageRequest] = {}
+        self.failed: list[PageRequest] = []
         self.documents: list[str] = []
         """The request ids of the page and its frames, once they have loaded."""
         for name, handler in {
@@ -102,7 +107,7 @@ class Traffic:
             request.is_mute = True
         return is_withheld
 
-    def _drop(self, is_gone: Callable[[Request], bool]) -> None:
+    def _drop(self, is_gone: Callable[[PageRequest], bool]) -> None:
         self.open = {key: request for key, request in self.open.items() if not is_gone(request)}
 
     def _on_commit(self, event: Event) -> None:
@@ -126,7 +131,7 @@ class Traffic:
         # A worker's script has no loader, and its end is reported to the worker.
         if is_skipped or not event["loaderId"] or not url.startswith("http"):
             return
-        request = Request(url, kind, event.get("frameId"), event["loaderId"], time.monotonic())
+        request = PageRequest(url, kind, event.get("frameId"), event["loaderId"], time.monotonic())
         if kind != "Document" or request.frame != self._tab.main_frame:
             request.is_foreign = _site_of(url) != self._site
             request.is_mute = kind not in self._kinds or (request.is_foreign and _is_tracker(url))
@@ -143,7 +148,7 @@ class Traffic:
             )
 
     def _on_socket(self, event: Event) -> None:
-        self.open[event["requestId"]] = Request(event["url"], "WebSocket", None, None, time.monotonic())
+        self.open[event["requestId"]] = PageRequest(event["url"], "WebSocket", None, None, time.monotonic())
 
     def _on_response(self, event: Event) -> None:
         if request := self.open.get(event["requestId"]):
@@ -186,7 +191,66 @@ def _is_tracker(url: str) -> bool:
     return bool(_TRACKER_HOST.search(urlsplit(url).hostname or ""))
 
 
-def place_of(request: Request) -> str:
+def place_of(request: PageRequest) -> str:
     """A request's address without its query string, which can be long."""
     parts = urlsplit(request.url)
     return f"{parts.scheme}://{parts.netloc.rpartition('@')[2]}{parts.path}"[:150]
+
+
+class _Repeats:
+    """How often each name was asked for, and before how many looks."""
+
+    def __init__(self) -> None:
+        self.times: Counter[int] = Counter()
+        self._looks: Counter[int] = Counter()
+        self._since_look: set[int] = set()
+
+    def add(self, name: int) -> bool:
+        """Whether it keeps coming back."""
+        self.times[name] += 1
+        self._since_look.add(name)
+        return self.recurs(name)
+
+    def recurs(self, name: int) -> bool:
+        return self._looks[name] >= _EARLIER_LOOKS
+
+    def note_look(self) -> None:
+        self._looks.update(self._since_look)
+        self._since_look.clear()
+
+
+class Polls:
+    """Tells the requests that a page repeats, which a fast clock would send far more often than a reader's browser."""
+
+    def __init__(self) -> None:
+        self.limit: int | None = None
+        """How often the same request may be sent."""
+        self.reset()
+
+    def reset(self) -> None:
+        self._same, self._alike = _Repeats(), _Repeats()
+        self.seen = False
+        self.longest_series = 0
+        """Of requests that differ only in a number or their query: a poll with a counter, or the pages of a list."""
+
+    def add(self, sent: Event) -> bool:
+        """Whether this request is a poll."""
+        if self._same.add(_name_of(sent)):
+            self.seen = True
+            return True
+        series = hash(_NUMBER_OR_QUERY.sub("", sent["url"]))
+        if self._alike.add(series):
+            self.longest_series = max(self.longest_series, self._alike.times[series])
+        return False
+
+    def note_look(self) -> None:
+        self._same.note_look()
+        self._alike.note_look()
+
+    def is_over_limit(self, sent: Event) -> bool:
+        name = _name_of(sent)
+        return self.limit is not None and self._same.times[name] > self.limit and self._same.recurs(name)
+
+
+def _name_of(sent: Event) -> int:
+    return hash(_CACHE_BUSTER.sub("", sent["url"] + sent.get("postData", "")[:_COMPARED_BODY]))

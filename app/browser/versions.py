@@ -4,7 +4,7 @@ Running the clock also fires what a reader would not wait for: an expiry, the ne
 page is read at first sight, and again only when it has become better.
 """
 
-from app.browser.document import Look
+from app.browser.page_scripts import Look
 from app.browser.readiness import TURN_SECONDS, is_bare
 
 _PARAGRAPH_SIZE = 150

@@ -5,7 +5,7 @@ from dataclasses import replace
 
 import pytest
 
-from app.browser import launch
+from app.browser import chromium
 from app.errors import ToolError
 from tests.browser.pages import FACT, STORY, page, render_text
 from tests.harness import PUBLIC
@@ -147,8 +147,8 @@ async def test_webrtc_sends_nothing_around_the_gate(start_browser, site, target,
         def datagram_received(self, data, _):
             packets.append(data)
 
-    switches = [switch for switch in launch._SWITCHES if guarded or "webrtc-ip" not in switch]
-    monkeypatch.setattr(launch, "_SWITCHES", [*switches, "--allow-loopback-in-peer-connection"])
+    switches = [switch for switch in chromium._SWITCHES if guarded or "webrtc-ip" not in switch]
+    monkeypatch.setattr(chromium, "_SWITCHES", [*switches, "--allow-loopback-in-peer-connection"])
     udp, _ = await asyncio.get_running_loop().create_datagram_endpoint(Listener, local_addr=("127.0.0.1", 0))
     script = WEBRTC.replace("$UDP", str(udp.get_extra_info("sockname")[1])).replace("$TCP", str(target.port))
     url, browser = site.serve("/", page(STORY, script)), start_browser()

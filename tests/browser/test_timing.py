@@ -7,7 +7,7 @@ import time
 import pytest
 from aiohttp import web
 
-from app.browser.document import Look
+from app.browser.page_scripts import Look
 from app.browser.readiness import Readiness
 from tests.browser.pages import FACT, SHOW, STORY, SURROUNDINGS, never, page, render_text
 

@@ -80,7 +80,7 @@ class Look:
         return replace(self, **counts, **signs, loaded=self.loaded and frame.loaded, matches=matches)
 
 
-class Document:
+class PageScripts:
     def __init__(self, session: CDPSession) -> None:
         self._session = session
         self._contexts: dict[str, int] = {}
