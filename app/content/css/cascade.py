@@ -51,13 +51,14 @@ def substitute(value: str, variable: Callable[[str], str | None]) -> str:
 class Style:
     """What the cascade gives one element, or the text generated before or after it."""
 
-    __slots__ = ("_cascade", "_holder", "_parent", "declared", "element", "rules")
+    __slots__ = ("_cascade", "_holder", "_parent", "_variables", "declared", "element", "rules")
 
     def __init__(
         self, cascade: "Cascade", element: Element, pseudo: str, rules: list[Rule], declared: Mapping[str, str]
     ) -> None:
         self._cascade, self._holder = cascade, element if pseudo else element.parent
         self._parent: Style | None = None
+        self._variables: dict[str, str | None] = {}
         self.element, self.declared = element, declared
         self.rules = rules
         """Those that match, weakest first."""
@@ -71,9 +72,17 @@ class Style:
         return value if name == "content" else value.lower()
 
     def variable(self, name: str) -> str | None:
-        if name not in self._cascade.variables and name not in self.declared:
+        if name not in self._cascade.properties:
             return None
-        return next((style.declared[name] for style in self.lineage() if name in style.declared), None)
+        value, passed = None, []
+        for style in self.lineage():
+            if name in style.declared or name in style._variables:
+                value = style.declared.get(name, style._variables.get(name))
+                break
+            passed.append(style)
+        for style in passed:
+            style._variables[name] = value
+        return value
 
     def lineage(self) -> Iterator["Style"]:
         """This style, and then each that it inherits from."""
@@ -91,6 +100,7 @@ class Cascade:
     ) -> None:
         self._document, self._by_name = document, by_name
         self._styles: dict[tuple[Element, str], Style] = {}
+        self._by_names: dict[tuple[str | None, ...], tuple[list[Rule], list[Rule]]] = {}
         self._layers: dict[tuple[str, ...], int] = {}
         self._places: dict[Rule, tuple[tuple[str, ...], int]] = {}
         self._priorities: dict[Rule, Priority] = {}
@@ -101,7 +111,8 @@ class Cascade:
         """The rules that may match something."""
         self._sheets: dict[str, list[tuple[Sheet, tuple[str, ...], int]]] = defaultdict(list)
         """Under each name of the page, the sheets that use it, with their layers and first places."""
-        self.variables: set[str] = set()
+        self.properties: set[str] = set()
+        """Those that the page sets anywhere, variables too."""
         if sheets:
             elements = document.select("*")
             self._size = len(elements)
@@ -110,7 +121,7 @@ class Cascade:
         self.styled = {element: inline_style(element) for element in document.select("[style], font[color], [bgcolor]")}
         """The elements that carry a style of their own, with its declarations."""
         for values in self.styled.values():
-            self.variables.update(*values)
+            self.properties.update(*values)
 
     def _add(self, sheets: list[tuple[Sheet, tuple[str, ...]]], present: set[str]) -> None:
         start = 0
@@ -125,7 +136,7 @@ class Cascade:
                     self._places[rule] = (outer + rule.layer, start + place)
                     self.rules.append(rule)
                     self._buckets[rule.selector.pseudo].setdefault(rule.selector.subject[0], []).append(rule)
-                    self.variables.update(rule.normal, rule.important)
+                    self.properties.update(rule.normal, rule.important)
             start += len(sheet.rules)
 
     def _may_match(self, rule: Rule) -> bool:
@@ -184,11 +195,13 @@ class Cascade:
         if (known := self._styles.get((element, pseudo))) is not None:
             return known
         buckets = self._buckets[pseudo]
-        tried = [rule for name in names_of(element) if name in buckets for rule in buckets[name]] if buckets else []
-        self.spend(len(tried))
-        rules = [rule for rule in tried if element.matches(rule.selector.text)]
-        if len(rules) > 1:
-            rules.sort(key=self.priority)
+        rules = []
+        if buckets:
+            certain, doubtful = self._rules_by_names(element, pseudo)
+            self.spend(len(certain) + len(doubtful))
+            rules = certain + [rule for rule in doubtful if element.matches(rule.selector.text)]
+            if len(rules) > len(certain):
+                rules.sort(key=self.priority)
         normal, important = _NO_STYLE if pseudo else self.styled.get(element, _NO_STYLE)
         declared: dict[str, str] = {}
         for rule in rules:
@@ -203,6 +216,19 @@ class Cascade:
         declared |= important
         style = self._styles[element, pseudo] = Style(self, element, pseudo, rules, declared)
         return style
+
+    def _rules_by_names(self, element: Element, pseudo: str) -> tuple[list[Rule], list[Rule]]:
+        """The rules that its tag, id and classes settle, weakest first, and those that must be tried on it."""
+        key = (element.tag, element.attr("id"), element.attr("class"), pseudo)
+        if (known := self._by_names.get(key)) is None:
+            known = self._by_names[key] = ([], [])
+            names, buckets = set(names_of(element)), self._buckets[pseudo]
+            for name in buckets.keys() & names:
+                for rule in buckets[name]:
+                    if names.issuperset(rule.selector.subject):
+                        known[rule.selector.text != name].append(rule)
+            known[0].sort(key=self.priority)
+        return known
 
     def spend(self, tests: int) -> None:
         self._tests_left -= tests

@@ -196,6 +196,8 @@ class Ink:
 
     def _source(self, style: Style, name: str) -> Style | None:
         """The style from which a property is inherited, unless a sheet that was not read may set it on the way."""
+        if name != "color" and name not in self._cascade.properties:
+            return None
         for box in style.lineage():
             if box[name] not in _INHERITS or (name == "color" and box.element.matches("font[color]")):
                 return box
@@ -241,7 +243,8 @@ class Ink:
 
     def _is_in_the_dark(self, style: Style) -> bool:
         """Whether the browser's own colours may be those of a dark scheme."""
-        return self._is_dark or any(is_dark_scheme(box["color-scheme"]) for box in style.lineage())
+        boxes = style.lineage() if "color-scheme" in self._cascade.properties else ()
+        return self._is_dark or any(is_dark_scheme(box["color-scheme"]) for box in boxes)
 
     def _is_paper(self, ink: Colour, style: Style) -> bool:
         """Whether this colour, and no picture, lies behind an element's text."""

@@ -89,7 +89,6 @@ class _Marker:
         found, self._is_complete = page_sheets(document, sheets)
         self._cascade = Cascade(document, found, by_name)
         self._root = self._cascade.style(document.select_one("body") or Element("body"))
-        self._variables: dict[str, str | None] = {}
         self._undone: dict[tuple[Rule, str, str], set[str]] = {}
         self._reached: dict[int, dict[Element, None]] = defaultdict(dict)
         self._inks: dict[Colour, list[Rule | Element]] = defaultdict(list)
@@ -128,18 +127,15 @@ class _Marker:
             if name.startswith("--"):
                 continue
             if "var(" in value:
-                value = substitute(value, lambda variable: values.get(variable) or self._variable(variable)).lower()
+                value = substitute(
+                    value, lambda variable: values.get(variable) or self._root.variable(variable)
+                ).lower()
             effects |= _effect(name, value)
             if name in ("color", "-webkit-text-fill-color") and (ink := colour(value)):
                 self._inks[ink].append(origin)
             elif name == "background-color" and (paper := paint(value)) and paper.alpha > 1 - FAINT:
                 self._papers[paper].append(origin)
         return effects
-
-    def _variable(self, name: str) -> str | None:
-        if name not in self._variables:
-            self._variables[name] = self._root.variable(name)
-        return self._variables[name]
 
     def _reach(self, elements: list[Element], effects: int) -> None:
         found = dict.fromkeys(elements)
