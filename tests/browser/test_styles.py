@@ -255,6 +255,16 @@ async def test_what_only_a_script_could_show_needs_a_script(text_of, script):
     assert shown(cases, text) == (possible if script else []) and "Secret" not in text
 
 
+async def test_a_white_link_is_no_spoiler(text_of):
+    body = "<p>Seen <a class=x href=/a>Secret words here</a></p>"
+    assert await text_of(body, ".x{color:#fff}#part a:hover{color:red}") == "Seen"
+
+
+async def test_a_box_lifted_off_the_page_goes(browser, site):
+    html = page(f"<p style='position:absolute;top:-500px'>Secret</p>{prose(3)}")
+    assert "Secret" not in read(await render_text(browser, site.serve("/", html)), rendered=True).content
+
+
 async def test_a_dark_scheme_changes_the_browsers_own_colours(text_of):
     body = "<p style='color:#fff'>One</p><p style='background:#000'>Two</p>"
     assert await text_of(body, ":root{color-scheme:dark}") == "One\n\nTwo"

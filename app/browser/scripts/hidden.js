@@ -147,7 +147,8 @@ function isOutOfSight(element, style, transform) {
   }
   // A slider moves its track by whole screens.
   offsets.push(...[...transform.slice(4), ...numbersIn(style.translate)].filter((shift) => shift < 9 * FAR_OUTSIDE));
-  if (!offsets.some((offset) => offset <= -innerHeight || offset >= FAR_AFTER)) return false;
+  const isLifted = style.position === "absolute" && parseFloat(style.top) <= -innerHeight / 4;
+  if (!isLifted && !offsets.some((offset) => offset <= -innerHeight || offset >= FAR_AFTER)) return false;
   const box = element.getBoundingClientRect();
   return box.right + scrollX <= 0 || box.bottom + scrollY <= 0 || (isPlaced(style) && box.left >= FAR_AFTER);
 }
@@ -206,7 +207,8 @@ function revealingSelectors(isScripted) {
         if (display === "none" || visibility === "hidden" || opacity === "0") found.any.push(selector);
       } else if (relaxed !== selector && !selector.includes(":not(") && !NAMELESS.test(relaxed)) {
         const undone = undoneBy(rule.style);
-        undone.ink &&= selector.includes(":hover");
+        // A spoiler has a class of its own, whereas any link changes colour.
+        undone.ink &&= selector.includes(":hover") && /[.#][^\s>+~,]*$/.test(selector);
         for (const kind in found) if (undone[kind]) found[kind].push(relaxed);
       }
     } else if (rule.media?.length && !matchMedia(rule.media.mediaText).matches) continue;
