@@ -56,3 +56,8 @@ def test_many_parts_are_named_in_a_few_entries():
     boxes = "".join(f"<aside id=box{n}>{prose(2).replace('boat', f'ship {n}')}</aside><hr>" for n in range(300))
     document, text = everything(page(f"<main>{STORY}</main>{boxes}"))
     assert len(document.omitted) <= 6 and all(f"ship {n} " in text for n in range(300))
+
+
+def test_a_selector_reaches_into_a_page_that_is_written_in_noscript():
+    html = page(f"<noscript>{STORY}{comments(4, 'id=comments', 'class=comment')}</noscript>")
+    assert REMARK.format("Kenji") in read(html, selector="#comments").content

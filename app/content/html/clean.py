@@ -13,6 +13,7 @@ from app.content.html.embeds import remove_icons, write_drawings
 from app.content.html.hidden import remove_hidden
 from app.content.html.maths import write_tex
 from app.content.html.menus import remove_large_menus
+from app.content.html.parse import parse_noscript
 from app.content.html.sheets import Sheets
 from app.content.html.split_tables import join_split_tables
 from app.content.html.styles import mark_styles
@@ -62,7 +63,7 @@ def _settle_noscript(document: Document, rendered: bool) -> None:
     fallbacks = document.select("noscript")
     for fallback in fallbacks:
         fallback.tag = "div"
-        fallback.set_inner_html(fallback.text)
+        parse_noscript(fallback)
         fallback.remove(_NEVER_SHOWN)
     for fallback in fallbacks:
         text = fallback.text

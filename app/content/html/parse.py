@@ -25,6 +25,14 @@ def parse(source: Source) -> turbohtml.Document:
     return _compose(markup, _MAX_FRAME_DEPTH)
 
 
+def parse_noscript(fallback: Element) -> None:
+    """The parser leaves its markup as text, as a browser that runs scripts does."""
+    if not fallback.select_one("*"):
+        tag, fallback.tag = fallback.tag, "div"
+        fallback.set_inner_html(fallback.text)
+        fallback.tag = tag
+
+
 def _compose(markup: str, frame_depth: int) -> turbohtml.Document:
     # Shadow roots stay templates, since the parser gives no way into a closed one.
     # With scripting on, a tag left open in a <noscript> cannot swallow the rest of the page.

@@ -4,9 +4,11 @@ import copy
 
 from turbohtml import Document, Element, Text
 
+from app.content.html.parse import parse_noscript
 from app.content.html.text import is_within, outermost
 from app.errors import ToolError
 
+_A_PAGE = 1000
 _HOLDERS = {"tr": "table", "li": "ul", "thead": "table", "tbody": "table", "tfoot": "table"}
 
 
@@ -18,6 +20,11 @@ def find_matches(document: Document, selector: str) -> list[Element]:
         raise ToolError(
             "invalid_argument", f"selector is not valid CSS ({error}). Give one such as `main` or `table.prices`."
         ) from error
+    # Some forums put the whole page in a <noscript>.
+    if not matches and (fallbacks := [box for box in document.select("noscript") if len(box.text) > _A_PAGE]):
+        for fallback in fallbacks:
+            parse_noscript(fallback)
+        matches = document.select(selector)
     # Cleaning rebuilds a code block from its text, and keeps only the <pre>.
     whole_blocks = (block if (block := match.closest("pre")) and match.tag == "code" else match for match in matches)
     return outermost(list(dict.fromkeys(whole_blocks)))
