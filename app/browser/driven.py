@@ -17,7 +17,7 @@ from app.browser.page_scripts import Look, PageScripts, ScriptFailed
 from app.browser.readiness import SHORTEST_STEP_SECONDS
 from app.browser.rendered import NotAPage, Order
 from app.browser.tab import Tab
-from app.browser.traffic import PageRequest, Traffic
+from app.browser.traffic import NetworkRequest, Traffic
 from app.errors import ToolError
 from app.models.base import join_notes
 from app.screen import VIEW_HEIGHT, VIEW_WIDTH
@@ -88,7 +88,7 @@ class DrivenPage:
             if not self.tab.chromium.is_running:
                 raise Error("The browser is gone")
 
-    async def step(self, seconds: float, awaits: Callable[[PageRequest, float], bool] | None) -> Look:
+    async def step(self, seconds: float, awaits: Callable[[NetworkRequest, float], bool] | None) -> Look:
         """Run the page for `seconds`, then look. Its clock stands still for the requests that `awaits` names."""
 
         def may_stand_still() -> bool:

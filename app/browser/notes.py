@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from app.browser.page_scripts import Look
 from app.browser.readiness import is_bare
-from app.browser.traffic import PageRequest, Traffic, place_of
+from app.browser.traffic import NetworkRequest, Traffic, place_of
 from app.net.gate import Gate
 
 SCROLL_BOUND = "Scrolling was stopped at its limit; the page goes on below what is here."
@@ -36,7 +36,7 @@ def shortfalls(look: Look, traffic: Traffic, gate: Gate) -> Iterator[str]:
         yield PLACEHOLDER
 
 
-def _cause(request: PageRequest, gate: Gate, looks_unfinished: bool) -> str | None:
+def _cause(request: NetworkRequest, gate: Gate, looks_unfinished: bool) -> str | None:
     """None for the failures that complete pages have all the time, such as a 401 for the visitor's profile."""
     place = place_of(request)
     if request.kind == "Document" and "BLOCKED_BY_CLIENT" in request.error:

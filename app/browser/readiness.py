@@ -8,7 +8,7 @@ from dataclasses import dataclass, replace
 
 from app.browser.clock import INSTANT_SECONDS
 from app.browser.page_scripts import Look
-from app.browser.traffic import PageRequest
+from app.browser.traffic import NetworkRequest
 
 _BARE_SIZE = 40
 _SHELL_SIZE = 300
@@ -164,7 +164,7 @@ class Readiness:
         )
         return _STEP_SECONDS if end - self.look.age > 0.01 else 0
 
-    def awaits(self, request: PageRequest, now: float) -> bool:
+    def awaits(self, request: NetworkRequest, now: float) -> bool:
         if request.is_channel:
             delivered = request.size and self._progress_at > request.active_at and self.patience is COMPLETE
             seconds = _AFTERTHOUGHT_SECONDS if delivered else self.patience.channel
@@ -177,7 +177,7 @@ class Readiness:
             is_aside and self.patience is not BARE and self.quiet_for(now) > self.patience.aside
         )
 
-    def needs_real_time(self, requests: Collection[PageRequest], now: float, *, polls: bool, workers: bool) -> bool:
+    def needs_real_time(self, requests: Collection[NetworkRequest], now: float, *, polls: bool, workers: bool) -> bool:
         look, patience, quiet = self.look, self.patience, self.quiet_for(now)
         # Work that nothing reports, such as a transition's end, may still be under way.
         is_empty = (is_bare(look) and look.placeholder) or not look.size or patience is AWAITING

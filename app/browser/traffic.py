@@ -31,7 +31,7 @@ _EARLIER_LOOKS = 2
 
 
 @dataclass(slots=True)
-class PageRequest:
+class NetworkRequest:
     url: str
     kind: str
     frame: str | None
@@ -73,8 +73,8 @@ class Traffic:
         """When the modules that have arrived will be ready to run."""
         self.polls = Polls()
         tab.withholds = self._withholds
-        self.open: dict[str, PageRequest] = {}
-        self.failed: list[PageRequest] = []
+        self.open: dict[str, NetworkRequest] = {}
+        self.failed: list[NetworkRequest] = []
         self.documents: list[str] = []
         """The request ids of the page and its frames, once they have loaded."""
         for name, handler in {
@@ -107,7 +107,7 @@ class Traffic:
             request.is_mute = True
         return is_withheld
 
-    def _drop(self, is_gone: Callable[[PageRequest], bool]) -> None:
+    def _drop(self, is_gone: Callable[[NetworkRequest], bool]) -> None:
         self.open = {key: request for key, request in self.open.items() if not is_gone(request)}
 
     def _on_commit(self, event: Event) -> None:
@@ -131,7 +131,7 @@ class Traffic:
         # A worker's script has no loader, and its end is reported to the worker.
         if is_skipped or not event["loaderId"] or not url.startswith("http"):
             return
-        request = PageRequest(url, kind, event.get("frameId"), event["loaderId"], time.monotonic())
+        request = NetworkRequest(url, kind, event.get("frameId"), event["loaderId"], time.monotonic())
         if kind != "Document" or request.frame != self._tab.main_frame:
             request.is_foreign = _site_of(url) != self._site
             request.is_mute = kind not in self._kinds or (request.is_foreign and _is_tracker(url))
@@ -148,7 +148,7 @@ class Traffic:
             )
 
     def _on_socket(self, event: Event) -> None:
-        self.open[event["requestId"]] = PageRequest(event["url"], "WebSocket", None, None, time.monotonic())
+        self.open[event["requestId"]] = NetworkRequest(event["url"], "WebSocket", None, None, time.monotonic())
 
     def _on_response(self, event: Event) -> None:
         if request := self.open.get(event["requestId"]):
@@ -191,7 +191,7 @@ def _is_tracker(url: str) -> bool:
     return bool(_TRACKER_HOST.search(urlsplit(url).hostname or ""))
 
 
-def place_of(request: PageRequest) -> str:
+def place_of(request: NetworkRequest) -> str:
     """A request's address without its query string, which can be long."""
     parts = urlsplit(request.url)
     return f"{parts.scheme}://{parts.netloc.rpartition('@')[2]}{parts.path}"[:150]
