@@ -19,7 +19,7 @@ _STREAMED_CALL = re.compile(r"""\$R([CS])\(\s*["']([^"']+)["']\s*,\s*["']([^"']+
 
 
 def parse(source: Source) -> turbohtml.Document:
-    markup = decode(source.body, "text/html; charset=utf-8" if source.rendered else source.content_type)
+    markup = decode(source.body, "text/html; charset=utf-8" if source.rendered else source.content_type, html=True)
     if len(markup) > MAX_TAGS and markup.count("<") > MAX_TAGS:
         raise ToolError("too_large", f"The page has more than {MAX_TAGS:,} tags. Save it with FileDownload instead.")
     return _compose(markup, _MAX_FRAME_DEPTH)
