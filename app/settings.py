@@ -81,6 +81,8 @@ class Settings(BaseSettings):
     no_proxy: str | None = None
     max_redirects: PositiveInt = 20
     connect_seconds: PositiveFloat = 10
+    max_header_kb: PositiveInt = 256
+    body_memory_mb: PositiveFloat = 128
 
     # Reading pages
     deadline_seconds: PositiveFloat = 27
@@ -145,6 +147,10 @@ class Settings(BaseSettings):
     @classmethod
     def _ranges_or_none(cls, value: object) -> object:
         return [] if value == "none" else value
+
+    @property
+    def max_header_bytes(self) -> int:
+        return self.max_header_kb * 1024
 
     @property
     def max_page_bytes(self) -> int:

@@ -10,6 +10,8 @@ import httpx
 
 from app.errors import ToolError
 from app.net import compression
+from app.net.budget import BodyBudget
+from app.net.cookies import add_cookies, keep_cookies
 from app.net.dns import Resolve, SystemResolver
 from app.net.faults import NETWORK_FAULTS, explain, proxy_failure
 from app.net.gate import Gate
@@ -19,7 +21,7 @@ from app.net.router import Router
 from app.net.transport import AiohttpTransport
 from app.net.upstream import Upstream
 from app.net.urls import keeps_origin, parse_url, port_of, redirect_target
-from app.settings import Settings
+from app.settings import MEGABYTE, Settings
 
 USER_AGENT = (
     "Mozilla/5.0 (Windows NT 10.0; Win64; x64) AppleWebKit/537.36 (KHTML, like Gecko) Chrome/156.0.0.0 Safari/537.36"
@@ -53,8 +55,9 @@ class Network:
         self._settings = settings
         self.policy = policy or AddressPolicy.from_settings(settings)
         self.router = Router(resolve or SystemResolver(), Upstream.from_settings(settings))
+        self.budget = BodyBudget(int(settings.body_memory_mb * MEGABYTE))
         self._client = httpx.AsyncClient(
-            transport=transport or AiohttpTransport(self.router, settings.connect_seconds),
+            transport=transport or AiohttpTransport(self.router, settings.connect_seconds, settings.max_header_bytes),
             event_hooks={"response": [_withhold_headers]},
             trust_env=False,
         )
@@ -95,14 +98,14 @@ class Network:
             encoded = httpx.Headers(_DEFAULT_HEADERS | given, encoding="utf-8")
             request = httpx.Request(method, target, headers=encoded, content=body)
             if cookies:
-                _add_cookies(request, cookies)
+                add_cookies(request, cookies)
             answer, policy = await self._send(request, policy)
             try:
                 response = Response(answer, policy)
                 location = response.raw_header("location") if answer.status_code in _REDIRECTS else None
                 if "set-cookie" in answer.headers and (location or cookies is not None):
                     cookies = httpx.Cookies() if cookies is None else cookies
-                    cookies.extract_cookies(answer)
+                    keep_cookies(answer, cookies)
                 if not (location and follow_redirects):
                     yield response
                     return
@@ -125,6 +128,10 @@ class Network:
         except NETWORK_FAULTS as fault:
             raise explain(fault, url.netloc.decode()) from None
         answer.headers = answer.extensions["headers"]
+        if sum(len(name) + len(value) for name, value in answer.headers.raw) > self._settings.max_header_bytes:
+            await answer.aclose()
+            message = f"The answer's headers are over {self._settings.max_header_kb} KB (WEBTOOLS_MAX_HEADER_KB)."
+            raise ToolError("too_large", f"{message} Use another source.")
         if route.proxy and answer.status_code == 407:
             await answer.aclose()
             raise proxy_failure(url.host, " (status 407)")
@@ -134,14 +141,3 @@ class Network:
 def too_many_redirects(limit: int) -> ToolError:
     message = f"The URL redirects in a loop, or more than {limit} times (WEBTOOLS_MAX_REDIRECTS). Use another source."
     return ToolError("too_many_redirects", message)
-
-
-def _add_cookies(request: httpx.Request, cookies: httpx.Cookies) -> None:
-    """The jar's cookies, after any that the caller wrote: the jar alone would leave such a request as it is."""
-    own = request.headers.pop("cookie", "")
-    cookies.set_cookie_header(request)
-    if own:
-        from_jar = request.headers.get("cookie", "").split("; ")
-        renewed = {pair.partition("=")[0] for pair in from_jar}
-        kept = [pair.strip() for pair in own.split(";") if pair.strip().partition("=")[0] not in renewed]
-        request.headers["cookie"] = "; ".join(filter(None, kept + from_jar))

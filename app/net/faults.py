@@ -41,7 +41,7 @@ def explain(fault: BaseException, host: str) -> ToolError:
     if isinstance(fault, TimeoutError | httpx.TimeoutException):
         return ToolError("timeout", f"{host} did not answer in time. Try again, or use another source.")
     if isinstance(fault, aiohttp.ClientResponseError):
-        reason = "its answer was not valid HTTP"
+        reason = "its answer was not valid HTTP, or had too many or too long headers (WEBTOOLS_MAX_HEADER_KB)"
     elif isinstance(fault, OSError) and fault.errno:
         reason = os.strerror(fault.errno).lower()
     else:

@@ -2,6 +2,7 @@
 
 import asyncio
 import socket
+import struct
 from contextlib import suppress
 
 import aiohappyeyeballs
@@ -16,6 +17,7 @@ from app.net.urls import parse_url, port_of
 
 _MAX_TUNNELS = 512
 _CHUNK = 256 * 1024
+_RESET_ON_CLOSE = struct.pack("ii", 1, 0)
 
 
 class Gate:
@@ -132,7 +134,11 @@ async def _dial(route: Route, host: str, port: int) -> socket.socket:
 async def _pump(reader: asyncio.StreamReader, writer: asyncio.StreamWriter) -> None:
     """Browsers never half-close, so the end of one direction ends both."""
     with suppress(OSError, RuntimeError):
-        while chunk := await reader.read(_CHUNK):
-            writer.write(chunk)
-            await writer.drain()
+        try:
+            while chunk := await reader.read(_CHUNK):
+                writer.write(chunk)
+                await writer.drain()
+        except OSError:
+            # Pass a reset on as one. After a clean close, a body with no length would look whole.
+            writer.get_extra_info("socket").setsockopt(socket.SOL_SOCKET, socket.SO_LINGER, _RESET_ON_CLOSE)
     writer.close()

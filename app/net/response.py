@@ -2,11 +2,12 @@
 
 from collections.abc import AsyncIterator
 from dataclasses import dataclass
+from io import BytesIO
 
 import httpx
 
 from app.errors import ToolError
-from app.net import compression
+from app.net import budget, compression
 from app.net.faults import NETWORK_FAULTS, explain
 from app.net.policy import AddressPolicy
 from app.settings import MEGABYTE
@@ -80,7 +81,7 @@ class Response:
 
     async def read(self, limit: SizeLimit) -> bytes:
         limit.check(self.declared_length or 0)
-        return b"".join([chunk async for chunk in self.chunks(limit)])
+        return await take(self.chunks(limit), limit.size + 1)
 
     async def _raw_chunks(self) -> AsyncIterator[bytes]:
         try:
@@ -99,9 +100,22 @@ async def _limited(chunks: AsyncIterator[bytes], limit: SizeLimit) -> AsyncItera
 
 
 async def take(chunks: AsyncIterator[bytes], size: int) -> bytes:
-    """The next chunks, joined: at least `size` bytes of them, unless the body ends first."""
-    taken = []
-    while size > 0 and (chunk := await anext(chunks, None)) is not None:
-        taken.append(chunk)
-        size -= len(chunk)
-    return b"".join(taken)
+    """The next chunks, joined: at least `size` bytes of them, unless the body ends first. Draws on the budget."""
+    taken = BytesIO()
+    try:
+        await fill(taken, chunks, size)
+    except BaseException:
+        budget.give_back(taken.tell())
+        taken.close()  # The traceback would keep it.
+        raise
+    return taken.getvalue()
+
+
+async def fill(buffer: BytesIO, chunks: AsyncIterator[bytes], size: int) -> bool:
+    """Append chunks until `buffer` holds `size` bytes, and say whether the body ended first. Draws on the budget."""
+    while buffer.tell() < size:
+        if (chunk := await anext(chunks, None)) is None:
+            return True
+        budget.draw(len(chunk))
+        buffer.write(chunk)
+    return False

@@ -1,22 +1,25 @@
 """An httpx transport on aiohttp, whose connection pool costs a twentieth of httpx's own under load."""
 
+import asyncio
 import socket
 import ssl
 from collections.abc import AsyncIterator
 from functools import cache
+from typing import cast
 
 import aiohttp
 import certifi
 import httpx
 import yarl
 from aiohttp.abc import AbstractResolver, ResolveResult
+from aiohttp.connector import Connection
 from aiohttp_socks import ProxyConnector
 
 from app.net.policy import AddressPolicy, Verdict, refusal
 from app.net.router import Route, Router
 
 _READ_BUFFER = 1024 * 1024
-_MAX_HEADER_BYTES = 256 * 1024
+_MAX_HEADERS = 512
 
 
 @cache
@@ -56,13 +59,52 @@ class _JudgedResolver(AbstractResolver):
         pass
 
 
+class _Response(aiohttp.ClientResponse):
+    """Remembers how its connection ended. aiohttp takes a reset for the end of a body that has no length."""
+
+    _ending: asyncio.Future[None] | None = None
+
+    async def start(self, connection: Connection) -> aiohttp.ClientResponse:
+        if connection.protocol is not None and (ending := connection.protocol.closed):
+            self._ending = ending
+            # A pooled connection has one future for all its responses.
+            ending.remove_done_callback(_fault_of)
+            ending.add_done_callback(_fault_of)
+        return await super().start(connection)
+
+    def check_end(self) -> None:
+        framed = "content-length" in self.headers or "chunked" in self.headers.get("transfer-encoding", "").lower()
+        if (
+            not framed
+            and self.content is not aiohttp.EMPTY_PAYLOAD
+            and self._ending
+            and (fault := _fault_of(self._ending))
+        ):
+            raise fault
+
+
+def _fault_of(ending: asyncio.Future[None]) -> BaseException | None:
+    return ending.exception() if ending.done() and not ending.cancelled() else None
+
+
+async def _send_once(request: aiohttp.ClientRequest, send: aiohttp.ClientHandlerType) -> aiohttp.ClientResponse:
+    """aiohttp sends PUT and DELETE again after these faults, although the server may have acted."""
+    try:
+        return await send(request)
+    except aiohttp.ClientConnectorError:
+        raise
+    except (aiohttp.ClientOSError, aiohttp.ServerDisconnectedError) as fault:
+        raise aiohttp.ClientConnectionError from fault
+
+
 class _Body(httpx.AsyncByteStream):
-    def __init__(self, response: aiohttp.ClientResponse) -> None:
+    def __init__(self, response: _Response) -> None:
         self._response = response
 
     async def __aiter__(self) -> AsyncIterator[bytes]:
         while chunk := await self._response.content.readany():
             yield chunk
+        self._response.check_end()
 
     async def aclose(self) -> None:
         self._response.release()
@@ -71,8 +113,10 @@ class _Body(httpx.AsyncByteStream):
 class AiohttpTransport(httpx.AsyncBaseTransport):
     """Sends a request along the `policy` and `route` in its extensions. Each kind of route has a pool of its own."""
 
-    def __init__(self, router: Router, connect_seconds: float) -> None:
+    def __init__(self, router: Router, connect_seconds: float, max_header_bytes: int) -> None:
         self._router = router
+        # aiohttp bounds each header and their number, not their sum.
+        self._max_line_bytes = max_header_bytes // 4
         self._timeout = aiohttp.ClientTimeout(total=None, connect=connect_seconds)
         self._sessions: dict[tuple[AddressPolicy, Verdict, str | None], aiohttp.ClientSession] = {}
 
@@ -85,10 +129,12 @@ class AiohttpTransport(httpx.AsyncBaseTransport):
             data=request.content or None,
             allow_redirects=False,
             ssl=_tls_context() if url.scheme == "https" else True,
+            middlewares=(_send_once,) if request.method in ("PUT", "DELETE") else (),
         )
         reason = (response.reason or "").encode("utf-8", "surrogateescape")
+        body = _Body(cast(_Response, response))
         return httpx.Response(
-            response.status, headers=response.raw_headers, stream=_Body(response), extensions={"reason_phrase": reason}
+            response.status, headers=response.raw_headers, stream=body, extensions={"reason_phrase": reason}
         )
 
     def _session(self, policy: AddressPolicy, route: Route) -> aiohttp.ClientSession:
@@ -111,9 +157,10 @@ class AiohttpTransport(httpx.AsyncBaseTransport):
             auto_decompress=False,
             skip_auto_headers=("Accept", "Accept-Encoding", "Content-Type", "User-Agent"),
             read_bufsize=_READ_BUFFER,
-            max_line_size=_MAX_HEADER_BYTES,
-            max_field_size=_MAX_HEADER_BYTES,
-            max_headers=1024,
+            max_line_size=self._max_line_bytes,
+            max_field_size=self._max_line_bytes,
+            max_headers=_MAX_HEADERS,
+            response_class=_Response,
         )
         return session
 
