@@ -5,6 +5,7 @@ import random
 import re
 
 import httpx
+from starlette.requests import Request
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from app.api.monitor import Monitor
@@ -36,10 +37,18 @@ def allowed_origins(settings: Settings) -> list[str]:
     return origins
 
 
-def check_size(size: int, settings: Settings) -> None:
+def _check_size(size: int, settings: Settings) -> None:
     if size > settings.max_request_mb * MEGABYTE:
         message = f"The request is over {settings.max_request_mb:g} MB (WEBTOOLS_MAX_REQUEST_MB). Send less."
         raise ToolError("too_large", message)
+
+
+async def read_body(request: Request, settings: Settings) -> bytes:
+    body = bytearray()
+    async for chunk in request.stream():
+        body += chunk
+        _check_size(len(body), settings)
+    return bytes(body)
 
 
 def new_request_id() -> str:
@@ -76,7 +85,7 @@ class Guard:
                 self._check_origin(headers[b"origin"].decode("latin-1").lower(), host)
             if not (scope["path"] in _OPEN_PATHS or scope["path"].startswith(_OPEN_FOLDERS)):
                 self._check_key(headers.get(b"authorization", b""))
-            check_size(int(headers.get(b"content-length", 0)), self._settings)
+            _check_size(int(headers.get(b"content-length", 0)), self._settings)
         except ToolError as refusal:
             self._monitor.refused(refusal.code, request_id)
             return await refusal_response(refusal)(scope, receive, send_with_id)

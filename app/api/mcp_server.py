@@ -1,8 +1,10 @@
 """The tools as an MCP server. The SDK is slow to import, so this module is loaded only once MCP is used."""
 
 import asyncio
+import sys
 from base64 import b64encode
 from collections.abc import Awaitable, Callable
+from contextlib import suppress
 from dataclasses import replace
 from functools import cache
 from typing import Any
@@ -13,17 +15,17 @@ from mcp.server.context import ServerRequestContext
 from mcp.server.lowlevel import Server
 from mcp.server.streamable_http_manager import StreamableHTTPSessionManager
 from sse_starlette.sse import AppStatus
-from starlette.types import ASGIApp, Receive, Scope, Send
+from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from app import __version__
 from app.api.definitions.schemas import arguments_schema, reply_schema
 from app.api.guard import new_request_id
+from app.api.mcp_messages import unwrap_arguments, wrap_arguments
 from app.api.monitor import Monitor
 from app.api.readable import readable
 from app.models.base import Reply
 from app.models.catalog import INSTRUCTIONS, TOOLS
 from app.models.fetch import WebFetchReply
-from app.settings import MEGABYTE
 from app.tools.services import Call
 
 _PROGRESS_SECONDS = 0.25
@@ -45,7 +47,7 @@ def build_server(call: Call, monitor: Monitor, request_id: str | None = None) ->
             raise MCPError(types.INVALID_PARAMS, f"No such tool. The tools are: {', '.join(TOOLS)}.")
 
         async def run(call: Call) -> Reply:
-            given = params.arguments or {}
+            given = unwrap_arguments(params.arguments)
             return await monitor.run(params.name, given, call, via="mcp", request_id=request_id or new_request_id())
 
         reply = await _with_progress(run, call, context)
@@ -64,17 +66,23 @@ def build_server(call: Call, monitor: Monitor, request_id: str | None = None) ->
     )
 
 
-def http_responder(call: Call, monitor: Monitor) -> ASGIApp:
-    """Answers one request. There are no sessions, so any replica can take the next."""
+def http_responder(body: bytes, call: Call, monitor: Monitor) -> ASGIApp:
+    """Answers one request, whose body has been read. There are no sessions, so any replica can take the next."""
+    with suppress(UnicodeDecodeError):
+        body = wrap_arguments(body.decode()).encode()
+    unread: list[Message] = [{"type": "http.request", "body": body}]
 
     async def respond(scope: Scope, receive: Receive, send: Send) -> None:
+        async def receive_again() -> Message:
+            return unread.pop() if unread else await receive()
+
         manager = StreamableHTTPSessionManager(
             build_server(call, monitor, scope["state"]["request_id"]),
             stateless=True,
-            max_request_body_size=int(call.services.settings.max_request_mb * MEGABYTE),
+            max_request_body_size=sys.maxsize,
         )
         async with manager.run():
-            await manager.handle_request(scope, receive, send)
+            await manager.handle_request(scope, receive_again, send)
 
     return respond
 

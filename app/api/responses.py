@@ -13,6 +13,7 @@ from app.models.base import Failure, Reply
 from app.models.catalog import TOOLS
 from app.models.request import HttpRequestReply
 
+CLIENT_CLOSED_REQUEST = 499
 _STATUS_OF_CALLS_THAT_NEVER_RAN = {
     "unauthorized": 401,
     "forbidden": 403,

@@ -13,6 +13,7 @@ from app.cli import exits
 from app.cli.configure import load_settings, start_logging
 from app.models.base import Failure, Reply
 from app.models.catalog import TOOLS
+from app.models.untidy import combine_headers
 from app.settings import Settings
 from app.tools.run import run_tool
 from app.tools.services import Call, open_services
@@ -42,7 +43,7 @@ def _arguments(options: Namespace) -> dict[str, object]:
     if "body" in given:
         given.setdefault("method", "POST")  # As with curl's -d.
     if lines := getattr(options, "header", None):
-        given["headers"] = dict(lines)
+        given["headers"] = combine_headers(lines)
     return given
 
 

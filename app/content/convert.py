@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Callable
-from dataclasses import replace
+from dataclasses import fields, replace
 from importlib import import_module
 from pkgutil import resolve_name
 
@@ -13,6 +13,7 @@ from app.content.formats.links import list_links
 from app.content.landmarks import PAGE_LEVEL, Title, landmarks
 from app.content.paging import heading_text
 from app.errors import ToolError
+from app.unicode import well_formed
 
 # Modules are named, not imported, so that a worker loads only the libraries that its calls need.
 _READERS = {
@@ -43,7 +44,7 @@ def convert_or_list_links(source: Source) -> Document | list[Link]:
     from app.content.html.read import links_of, read_tree
 
     tree = parse(source)
-    return links_of(tree, source) or read_tree(tree, source)
+    return links_of(tree, source) or _storable(read_tree(tree, source))
 
 
 def with_linked(source: Source, read: Callable[[str], bytes | None]) -> Source:
@@ -70,8 +71,8 @@ def convert(source: Source) -> Document:
     if kind == sniff.HTML:
         from app.content.html.read import read_html
 
-        return read_html(source)
-    document = _read(source, kind)
+        return _storable(read_html(source))
+    document = _storable(_read(source, kind))
     if not document.content or document.content.isspace():
         raise ToolError("no_content", f"The response ({kind}) holds no text. Try another URL.")
     if source.format == "links":
@@ -82,6 +83,11 @@ def convert(source: Source) -> Document:
         unmet = f"format was not applied: this is {document.content_type}, not a web page, and is given as {given}."
         document = replace(document, note=" ".join(filter(None, [document.note, unmet])))
     return replace(document, anchors=_anchors(document.content))
+
+
+def _storable(document: Document) -> Document:
+    """An escape in a page's data can make text that neither the cache nor a reply could hold."""
+    return replace(document, **{field.name: well_formed(getattr(document, field.name)) for field in fields(document)})
 
 
 def _read(source: Source, kind: str) -> Document:

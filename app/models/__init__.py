@@ -1,1 +1,1 @@
-"""Each tool's arguments and reply. Imports only pydantic, so that the command starts fast."""
+"""Each tool's arguments and reply. Imports only pydantic and msgspec, so that the command starts fast."""

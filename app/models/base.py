@@ -1,5 +1,6 @@
 """What all tools' arguments and replies share."""
 
+import json
 from typing import Any, ClassVar, Literal, Self
 
 from pydantic import BaseModel, ConfigDict, Field, ValidationError, model_validator
@@ -7,8 +8,19 @@ from pydantic.alias_generators import to_camel
 from pydantic_core import ErrorDetails
 
 from app.errors import ErrorCode, ToolError
+from app.unicode import is_well_formed
 
+HALF_A_CHARACTER = "it holds half of a character (a lone surrogate such as \\ud83d), or bytes that are not UTF-8"
 _FREE_TEXT = ("body", "query")
+
+
+class NumberText(str):
+    """A JSON number as it was written, where a float would lose digits."""
+
+
+def read_json(text: str) -> Any:
+    """A call's JSON, for `Arguments.parse`. Not strict, since models write line breaks into strings as they are."""
+    return json.loads(text, strict=False, parse_float=NumberText, parse_constant=NumberText)
 
 
 class Model(BaseModel):
@@ -45,6 +57,10 @@ class Arguments(Model):
             name = known.get(_fold(key))
             if name is None:
                 raise ValueError(f"Unknown argument {key[:60]!r}. The arguments are: {', '.join(known.values())}")
+            if isinstance(value, NumberText) and name != "body":
+                value = float(value)
+            if isinstance(value, str) and not is_well_formed(value):
+                raise ValueError(f"{name}: {HALF_A_CHARACTER}")
             if not _is_blank(name, value) and tidy.setdefault(name, value) != value:
                 raise ValueError(f"{name} is given twice, with different values")
         return tidy

@@ -4,6 +4,8 @@ import asyncio
 from collections.abc import Awaitable, Callable
 from typing import Any
 
+from pydantic_core import PydanticSerializationError
+
 from app.errors import ToolError
 from app.models.base import Failure, Reply
 from app.models.catalog import TOOLS
@@ -13,6 +15,7 @@ from app.tools.image_search import image_search
 from app.tools.services import Call
 from app.tools.web_fetch import web_fetch
 from app.tools.web_search import web_search
+from app.unicode import well_formed
 
 _FUNCTIONS: dict[str, Callable[[Any, Call], Awaitable[Reply]]] = {
     "WebSearch": web_search,
@@ -37,10 +40,21 @@ async def run_tool(name: str, given: object, call: Call) -> Reply:
                 "busy", f"{settings.max_calls} {name} calls are running (WEBTOOLS_MAX_CALLS). Try again soon."
             )
         async with asyncio.timeout(settings.deadline_seconds + _GRACE_SECONDS if name in _WITH_DEADLINE else None):
-            return await _FUNCTIONS[name](arguments, call)
+            with call.services.network.budget.account():
+                reply = await _FUNCTIONS[name](arguments, call)
     except ToolError as error:
-        return Failure.of(error)
+        reply = Failure.of(error)
     except TimeoutError:
-        return Failure.of(ToolError("timeout", f"{name} had no answer in {settings.deadline_seconds:g} s. Try again."))
+        reply = Failure.of(ToolError("timeout", f"{name} had no answer in {settings.deadline_seconds:g} s. Try again."))
     finally:
         in_flight[name] -= 1
+    return _writable(reply)
+
+
+def _writable(reply: Reply) -> Reply:
+    """The reply, with nothing in it that an interface could not write as UTF-8."""
+    try:
+        reply.model_dump_json()
+    except PydanticSerializationError:
+        return reply.model_validate(well_formed(reply.model_dump()))
+    return reply

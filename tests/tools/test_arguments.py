@@ -85,3 +85,22 @@ def test_a_bad_argument_is_named_with_what_it_takes(tool, given, words):
         parse(tool, **given)
     assert raised.value.code == "invalid_argument"
     assert all(word in raised.value.message for word in words), raised.value.message
+
+
+@pytest.mark.parametrize(
+    ("tool", "given", "words"),
+    [
+        ("HttpRequest", {"headers": {f"X-{n}": "y" for n in range(50_000)}}, "at most 100 headers"),
+        ("FileDownload", {"headers": {"X": "y" * 64_001}}, "64000 characters"),
+        ("WebFetch", {"url": "a" + " " * 1_000_000 + "b"}, "at most 32000"),
+        ("WebFetch", {"url": [1.5] * 100_000}, "at most 10"),
+    ],
+)
+def test_arguments_are_bounded(tool, given, words):
+    with pytest.raises(ToolError, match=words):
+        parse(tool, **{"url": URL} | given)
+
+
+def test_a_header_named_twice_keeps_both_values():
+    headers = {"Accept": "a/b", "accept": "c/d", "cookie": "a=1", "Cookie": "b=2"}
+    assert parse("HttpRequest", url=URL, headers=headers).headers == {"Accept": "a/b, c/d", "cookie": "a=1; b=2"}

@@ -1,7 +1,6 @@
 """`POST /tools/<Name>`. The tools validate their own arguments, so that every interface gives the same messages."""
 
 import asyncio
-import json
 from collections.abc import Awaitable, Callable, Coroutine
 
 from fastapi import APIRouter, Request, Response
@@ -9,15 +8,13 @@ from starlette.requests import ClientDisconnect
 
 from app.api.definitions.openapi import FLAT_PREFIX
 from app.api.dependencies import CurrentCall
-from app.api.guard import check_size
+from app.api.guard import read_body
 from app.api.monitor import Monitor
-from app.api.responses import refusal_response, reply_response
+from app.api.responses import CLIENT_CLOSED_REQUEST, refusal_response, reply_response
 from app.errors import ToolError
-from app.models.base import Reply
+from app.models.base import Reply, read_json
 from app.models.catalog import TOOLS
 from app.settings import Settings
-
-_CLIENT_CLOSED_REQUEST = 499
 
 router = APIRouter()
 
@@ -34,20 +31,16 @@ def _endpoint(name: str, *, flat: bool) -> Callable[..., Awaitable[Response]]:
             monitor.refused(refusal.code, request_id)
             return refusal_response(refusal)
         except ClientDisconnect:
-            return Response(status_code=_CLIENT_CLOSED_REQUEST)
+            return Response(status_code=CLIENT_CLOSED_REQUEST)
 
     return call_tool
 
 
 async def _read_json(request: Request, settings: Settings) -> object:
     """Whatever the Content-Type says: `curl -d` sets a wrong one, and the Origin check is what stops web pages."""
-    body = bytearray()
-    async for chunk in request.stream():
-        body += chunk
-        check_size(len(body), settings)
+    body = await read_body(request, settings)
     try:
-        # Not strict, since models write line breaks into strings as they are.
-        return json.loads(body.decode("utf-8-sig").strip() or "{}", strict=False)
+        return read_json(body.decode("utf-8-sig").strip() or "{}")
     except UnicodeDecodeError:
         cause = "it is not UTF-8"
     except RecursionError:
