@@ -47,6 +47,14 @@ def indent(text: str) -> str | None:
         return indented.decode("utf-8", "surrogatepass").encode("utf-8", "backslashreplace").decode()
 
 
+def is_json(text: str) -> bool:
+    try:
+        msgspec.json.decode(text.encode(), type=msgspec.Raw)
+    except (msgspec.DecodeError, RecursionError):
+        return False
+    return True
+
+
 def check(expression: str) -> None:
     """Raises for an expression that no reply could make valid, so that a request need not be sent to find out."""
     with _expression_errors():

@@ -95,7 +95,7 @@ async def test_a_drip_ends_on_total_time(start_service, site):
     url = site.handle("/", drip)
     service = await start_service(deadline_seconds=0.5, download_stall_seconds=0.5)
     assert (await service.error("WebFetch", url=url))["code"] == "timeout"
-    assert (await service.error("HttpRequest", url=url, timeout=0.5))["code"] == "timeout"
+    assert (await service.ok("HttpRequest", url=url, timeout=0.5))["truncated"]
     assert (await service.error("FileDownload", url=url))["code"] == "timeout"
 
 

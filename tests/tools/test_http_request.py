@@ -1,4 +1,6 @@
+import asyncio
 import json
+from email import message_from_bytes
 
 import pytest
 from aiohttp import web
@@ -123,9 +125,86 @@ async def test_redirects(service, start_site):
     assert (stopped["status"], stopped["headers"]["location"]) == (302, f"{second.url}/there")
 
 
-@pytest.mark.parametrize("method", ["POST", "PATCH"])
+@pytest.mark.parametrize("method", ["POST", "PATCH", "PUT", "DELETE"])
 async def test_no_retry_after_a_hang_up(method, service, site):
     await service.ok("HttpRequest", url=site.serve("/warm"))
     error = await service.error("HttpRequest", url=site.serve_raw("/", b""), method=method, body="{}")
     assert (error["code"], len(site.seen("/"))) == ("connection", 1)
     assert "may have acted" in error["message"]
+
+
+async def test_a_failure_after_a_redirect_warns_that_the_request_was_made(service, site):
+    error = await service.error("HttpRequest", url=site.redirect("/", "http://nowhere.test/", 303), method="POST")
+    assert error["code"] == "dns" and "may have acted" in error["message"]
+    assert "acted" not in (await service.error("HttpRequest", url="http://nowhere.test/", method="POST"))["message"]
+
+
+def stream(site, start, content_type):
+    """A URL whose body starts so, and never ends."""
+
+    async def handler(request):
+        response = web.StreamResponse(status=201, headers={"Content-Type": content_type})
+        await response.prepare(request)
+        await response.write(start.encode())
+        await asyncio.Future()
+
+    return site.handle("/stream", handler)
+
+
+@pytest.mark.parametrize(
+    ("start", "content_type"), [("data: 深圳\n\n" * 3, "text/event-stream"), ('{"items": [1, 2', JSON), ("", JSON)]
+)
+async def test_a_body_that_outlasts_the_timeout_gives_what_came(start, content_type, service, site):
+    reply = await service.ok("HttpRequest", url=stream(site, start, content_type), timeout=0.3)
+    assert (reply["status"], reply["headers"]["content-type"]) == (201, content_type)
+    assert (reply["body"], reply["truncated"]) == (start, True)
+    assert "timeout" in reply["note"]
+
+
+@pytest.mark.parametrize(("event", "content_type"), [("data: tick\n\n", "text/event-stream"), ('{"n": 1}\n', JSON)])
+async def test_a_stream_is_left_once_max_bytes_has_come(event, content_type, service, site):
+    reply = await service.ok("HttpRequest", url=stream(site, event * 15, content_type), maxBytes=100, timeout=5)
+    assert (reply["body"], reply["truncated"]) == ((event * 15)[:100], True)
+    assert "timeout" not in reply["note"]
+
+
+async def test_no_answer_at_all_is_a_timeout(service, site):
+    error = await service.error("HttpRequest", url=site.serve("/", delay=60), method="PUT", timeout=0.05)
+    assert error["code"] == "timeout" and "may have acted" in error["message"]
+
+
+async def test_a_select_that_outlasts_the_timeout_still_gives_the_answer(service, site):
+    url = site.serve("/", "[1, 2]", JSON)
+    reply = await service.ok("HttpRequest", url=url, select="[@,@][]|" * 40 + "@", timeout=0.3)
+    assert (reply["body"], reply["truncated"]) == ("[1, 2]", False)
+    assert "Applying select" in reply["note"]
+
+
+async def test_an_object_under_a_form_type_is_a_form(service, site):
+    url = site.serve("/")
+    body = {"城市": "深 圳&", "n": 1.5, "ok": True, "tag": ["a", 2], "none": None, "map": {"k": [1]}}
+    form = {"Content-Type": "application/x-www-form-urlencoded"}
+    for given in (body, '{"a": 1}'):
+        await service.ok("HttpRequest", url=url, method="POST", headers=form, body=given)
+    gbk = {"Content-Type": "application/x-www-form-urlencoded; charset=GBK"}
+    await service.ok("HttpRequest", url=url, method="POST", headers=gbk, body={"q": "深"})
+    assert [seen.body for seen in site.requests] == [
+        b"%E5%9F%8E%E5%B8%82=%E6%B7%B1+%E5%9C%B3%26&n=1.5&ok=true&tag=a&tag=2&none=&map=%7B%22k%22%3A+%5B1%5D%7D",
+        b'{"a": 1}',
+        b"q=%C9%EE",
+    ]
+    for bad in ([1], {"n": [0] * 10_001}):
+        response = await service.client.post("/tools/HttpRequest", json={"url": url, "headers": form, "body": bad})
+        assert response.status_code == 422
+
+
+async def test_an_object_under_a_multipart_type_is_multipart(service, site):
+    body = {"city": "深圳", "tag": [1, 2], 'a"\r\nX: y': "v"}
+    headers = {"content-type": "multipart/form-data"}
+    await service.ok("HttpRequest", url=site.serve("/"), method="POST", headers=headers, body=body)
+    [seen] = site.requests
+    parts = message_from_bytes(
+        f"Content-Type: {seen.headers['Content-Type']}\r\n\r\n".encode() + seen.body
+    ).get_payload()
+    sent = [(part.get_param("name", header="content-disposition"), part.get_payload(decode=True)) for part in parts]
+    assert sent == [("city", "深圳".encode()), ("tag", b"1"), ("tag", b"2"), ("a%22%0D%0AX: y", b"v")]
