@@ -2,6 +2,7 @@
 
 import asyncio
 import math
+from collections.abc import Awaitable, Callable
 from contextlib import suppress
 from dataclasses import replace
 
@@ -34,12 +35,17 @@ class Chain:
 
     async def run(self) -> list[Report]:
         """What each engine did, in their order."""
-        await self._scheduler.run(self._clients, self._try_engine)
+        await self._schedule(self._clients, self._try_engine)
         if client := self._last_resort():
-            await self._scheduler.run([client], self._try_resting_engine)
+            await self._schedule([client], self._try_resting_engine)
         await self._report_unanswered()
         reports = {key: rest.report for key, rest in self._resting.items()} | self._reports
         return [reports[key] for key in sorted(reports, key=lambda k: (self._clients.index(k[0]), k[1] == "browser"))]
+
+    async def _schedule(self, clients: list[EngineClient], work: Callable[[EngineClient], Awaitable[None]]) -> None:
+        for client, outcome in zip(clients, await self._scheduler.run(clients, work), strict=False):
+            if isinstance(outcome, ToolError) and outcome.code == "internal":
+                self._reports.setdefault((client, "http"), client.failure("http", outcome))
 
     async def _try_engine(self, client: EngineClient) -> None:
         """Raises unless the engine gives trusted results, so that the scheduler starts the next."""

@@ -6,6 +6,7 @@ from dataclasses import replace
 
 from app.browser import Browser
 from app.cache import Cache
+from app.concurrency import unforeseen
 from app.errors import ErrorCode, ToolError
 from app.net.client import Network
 from app.search.engines import ENGINES
@@ -14,12 +15,16 @@ from app.search.judge import judge
 from app.search.pacing import Pacer, Rests
 from app.search.query import Query
 from app.search.report import EngineVerdict, Report, Transport, timed_out
+from app.search.rows import Row
 from app.search.session import EngineResponse, HttpSession
 from app.settings import Settings
+from app.workers import Workers
 
 TIME_FACTOR: dict[Transport, int] = {"http": 1, "browser": 2}
 """Multiplies the timeout and the overlap."""
 _REFUSALS = (401, 403, 429)
+_BAD_REQUESTS = (400, 431)
+"""How servers answer cookies that are malformed or too large."""
 _DETAILS = {
     EngineVerdict.RESULTS: "gave results",
     EngineVerdict.DOUBTFUL: "gave results that could not be matched to the query",
@@ -33,12 +38,22 @@ _FAULTS = {
     "busy": EngineVerdict.UNAVAILABLE,
     "too_many_redirects": EngineVerdict.ERROR,
     "too_large": EngineVerdict.ERROR,
+    "conversion_failed": EngineVerdict.ERROR,
+    "internal": EngineVerdict.ERROR,
 }
+# A page within both takes a few milliseconds, and is parsed on the event loop. Saved pages have up to 5,600 tags.
+_USUAL_TAGS = 10_000
+_USUAL_CHARACTERS = 2_000_000
+
+_Reading = tuple[EngineVerdict, list[Row], float]
+"""A page's verdict, rows and relevance."""
 
 
 class EngineClient:
-    def __init__(self, engine: Engine, settings: Settings, network: Network, browser: Browser, cache: Cache) -> None:
-        self.engine, self._settings, self._browser = engine, settings, browser
+    def __init__(
+        self, engine: Engine, settings: Settings, network: Network, browser: Browser, cache: Cache, workers: Workers
+    ) -> None:
+        self.engine, self._settings, self._browser, self._workers = engine, settings, browser, workers
         configured = (e.url_setting for e in ENGINES.values() if e.url_setting in settings.model_fields_set)
         self._policy = network.policy.also_allowing(filter(None, (getattr(settings, name) for name in configured)))
         self.session = HttpSession(engine, settings, network, self._policy)
@@ -63,21 +78,31 @@ class EngineClient:
             return self.report("http", EngineVerdict.UNSUITED, str(reason), "invalid_argument")
         return None
 
+    def failure(self, transport: Transport, error: ToolError) -> Report:
+        verdict = _FAULTS.get(error.code, EngineVerdict.UNREACHABLE)
+        return self.report(transport, verdict, f"failed ({error.message.rstrip('. ')})", error.code)
+
     async def ask(self, transport: Transport, query: Query) -> Report:
-        """Sends one request now, whatever the pace and the rests. The rows are judged, but not yet sifted."""
+        """Sends one request now, whatever the pace and the rests. Never raises. The rows are judged, but not sifted."""
         seconds = self._settings.search_timeout_seconds * TIME_FACTOR[transport]
-        request = self._request(query)
+        response = None
         try:
             async with asyncio.timeout(seconds):
+                request = self._request(query)
                 response = await (self._in_browser if transport == "browser" else self._over_http)(query, request)
+            report = await self._judge(response, transport, query)
         except TimeoutError:
             report = timed_out(self.engine.name, transport, seconds)
         except ToolError as error:
-            verdict = _FAULTS.get(error.code, EngineVerdict.UNREACHABLE)
-            report = self.report(transport, verdict, f"failed ({error.message.rstrip('.')})", error.code)
+            report = self.failure(transport, error)
+        except Exception as error:  # noqa: BLE001
+            report = self.failure(transport, unforeseen(error))
         else:
-            return replace(self._judge(response, transport, query), widened_to=request.widened_to, page=response.text)
-        self.session.forget_region()
+            report = replace(report, widened_to=request.widened_to, page=response.text)
+        if transport == "http" and (report.code == "internal" or (response and response.status in _BAD_REQUESTS)):
+            self.session.reset()
+        elif report.verdict in (EngineVerdict.ERROR, EngineVerdict.UNREACHABLE, EngineVerdict.UNAVAILABLE):
+            self.session.forget_region()
         return report
 
     def _request(self, query: Query) -> EngineRequest:
@@ -98,18 +123,35 @@ class EngineClient:
             # Playwright is slow to import, and most searches never need it.
             from app.search.search_box import search_in
 
-            return await search_in(page, request, self.engine.browser_ready or "body")
+            return await search_in(page, request, self.engine.browser_ready or "body", self.session.limit)
 
-    def _judge(self, response: EngineResponse, transport: Transport, query: Query) -> Report:
-        parsed = self.engine.endpoints[query.kind].parse(response.text, query)
-        if response.sent_to_challenge or parsed is EngineVerdict.CHALLENGE:
+    async def _judge(self, response: EngineResponse, transport: Transport, query: Query) -> Report:
+        page = response.text
+        if len(page) <= _USUAL_CHARACTERS and page.count("<") <= _USUAL_TAGS:
+            verdict, rows, relevance = read_page(self.engine.name, page, query)
+        else:
+            verdict, rows, relevance = await self._read_in_worker(page, query)
+        if response.sent_to_challenge or verdict is EngineVerdict.CHALLENGE:
             return self.report(transport, EngineVerdict.CHALLENGE, _DETAILS[EngineVerdict.CHALLENGE])
         if response.status in _REFUSALS:
             return self.report(transport, EngineVerdict.CHALLENGE, f"refused with status {response.status}")
         if response.status >= 400:
             return self.report(transport, EngineVerdict.ERROR, f"answered with status {response.status}", "http_status")
-        if isinstance(parsed, EngineVerdict):
-            return self.report(transport, parsed, _DETAILS[parsed])
-        verdict, relevance = judge(query, parsed)
-        rows = [] if verdict is EngineVerdict.DECOY else parsed
         return replace(self.report(transport, verdict, _DETAILS[verdict]), rows=rows, relevance=relevance)
+
+    async def _read_in_worker(self, page: str, query: Query) -> _Reading:
+        """The parser holds the GIL, so a thread would not free the event loop."""
+        try:
+            async with asyncio.timeout(self._settings.search_timeout_seconds):
+                reading: _Reading = await self._workers.run(f"{__name__}:read_page", self.engine.name, page, query)
+        except (TimeoutError, ToolError):
+            raise ToolError("conversion_failed", "Its page was too complex to parse.") from None
+        return reading
+
+
+def read_page(engine: str, page: str, query: Query) -> _Reading:
+    parsed = ENGINES[engine].endpoints[query.kind].parse(page, query)
+    if isinstance(parsed, EngineVerdict):
+        return parsed, [], 0
+    verdict, relevance = judge(query, parsed)
+    return verdict, [] if verdict is EngineVerdict.DECOY else parsed, relevance

@@ -81,7 +81,8 @@ class Rests:
         transport, strikes = report.transport, _STRIKES.get(report.verdict)
         if report.verdict in ANSWERS:
             del self._failures[transport]
-        if strikes is None or not self._seconds:
+        # A fault of the service's own is not the engine's.
+        if strikes is None or report.code == "internal" or not self._seconds:
             return
         self._failures[transport] += 1
         if self._failures[transport] < strikes:

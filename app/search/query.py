@@ -127,6 +127,8 @@ class Query:
     def parse(
         cls, text: str, kind: Kind = "web", count: int = 10, tbs: str | None = None, safe: bool = True
     ) -> "Query":
+        # JSON and command lines can carry half of a surrogate pair, which no URL can.
+        text = text.encode(errors="ignore").decode()
         sites: list[Site] = []
         excluded: list[Site] = []
         file_types: list[str] = []

@@ -7,6 +7,7 @@ from urllib.parse import parse_qsl, urlsplit
 from playwright.async_api import Error as PlaywrightError
 from playwright.async_api import Page
 
+from app.net.response import SizeLimit
 from app.search.engines.base import EngineRequest, SearchBox
 from app.search.session import EngineResponse
 
@@ -17,7 +18,7 @@ _READY_MILLISECONDS = 2000
 _FORM_FIELD = "form"
 
 
-async def search_in(page: Page, request: EngineRequest, ready: str) -> EngineResponse:
+async def search_in(page: Page, request: EngineRequest, ready: str, limit: SizeLimit) -> EngineResponse:
     status = None
     if request.home and request.box:
         # Whatever is wrong with the home page, the search URL may still work.
@@ -29,6 +30,7 @@ async def search_in(page: Page, request: EngineRequest, ready: str) -> EngineRes
     with suppress(PlaywrightError):
         await page.wait_for_selector(ready, state="attached", timeout=_READY_MILLISECONDS)
     await page.wait_for_load_state("domcontentloaded")
+    limit.check(await page.evaluate("new XMLSerializer().serializeToString(document).length"))
     return EngineResponse(status, await page.content())
 
 

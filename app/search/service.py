@@ -15,6 +15,7 @@ from app.search.engines import ENGINES, engines_for
 from app.search.query import Query
 from app.search.rows import Row
 from app.settings import Settings
+from app.workers import Workers
 
 
 @dataclass(slots=True)
@@ -24,9 +25,11 @@ class _SharedSearch:
 
 
 class Search:
-    def __init__(self, settings: Settings, network: Network, browser: Browser, cache: Cache) -> None:
+    def __init__(self, settings: Settings, network: Network, browser: Browser, cache: Cache, workers: Workers) -> None:
         self._settings, self._cache = settings, cache
-        self._clients = {name: EngineClient(e, settings, network, browser, cache) for name, e in ENGINES.items()}
+        self._clients = {
+            name: EngineClient(e, settings, network, browser, cache, workers) for name, e in ENGINES.items()
+        }
         self._running: dict[str, _SharedSearch] = {}
 
     @property

@@ -15,7 +15,7 @@ from app.net.policy import AddressPolicy
 from app.net.response import SizeLimit
 from app.net.urls import redirect_target
 from app.search.engines.base import Engine, EngineRequest
-from app.settings import Settings
+from app.settings import MEGABYTE, Settings
 
 _COOKIE_SECONDS = 1800
 _REVISIT_SECONDS = 60
@@ -30,10 +30,11 @@ class EngineResponse(NamedTuple):
 class HttpSession:
     def __init__(self, engine: Engine, settings: Settings, network: Network, policy: AddressPolicy) -> None:
         self._engine, self._settings, self._network, self._policy = engine, settings, network, policy
-        self._limit = SizeLimit(settings.max_page_bytes, "WEBTOOLS_MAX_PAGE_MB")
+        self.limit = SizeLimit(int(settings.search_page_mb * MEGABYTE), "WEBTOOLS_SEARCH_PAGE_MB", advice="")
         self._visiting = asyncio.Lock()
         self._cookies = httpx.Cookies()
         self._next_visit: dict[str, float] = {}
+        self._no_visit_before = 0.0
         self._regional_url: str | None = None
 
     @property
@@ -42,15 +43,22 @@ class HttpSession:
         return self._regional_url or self._engine.base_url(self._settings)
 
     def forget_cookies(self) -> None:
-        self._cookies, self._next_visit = httpx.Cookies(), {}
+        """The next search gets fresh ones from the home page."""
+        self._cookies, self._next_visit, self._no_visit_before = httpx.Cookies(), {}, 0
 
     def forget_region(self) -> None:
         self._regional_url = None
 
+    def reset(self) -> None:
+        """Drops all that a failure may have come from. The home page could set it again, so that waits a while."""
+        self.forget_cookies()
+        self.forget_region()
+        self._no_visit_before = time.monotonic() + _REVISIT_SECONDS
+
     async def visit_home(self, home: str, market: str) -> None:
         """Visit the home page unless that was done lately. A search may work without, so failure is no error."""
         async with self._visiting:
-            if time.monotonic() < self._next_visit.get(self._visit_key(home), 0):
+            if time.monotonic() < self._next_visit.get(self._visit_key(home), self._no_visit_before):
                 return
             lasts = _REVISIT_SECONDS
             with suppress(ToolError, TimeoutError):
@@ -80,7 +88,7 @@ class HttpSession:
             url, headers=headers, cookies=self._cookies, policy=policy, follow_redirects=follow
         )
         async with opening as response:
-            text = decode(await response.read(self._limit), response.content_type)
+            text = decode(await response.read(self.limit), response.content_type)
         if not follow and response.status // 100 == 3 and (location := response.raw_header("location")):
             target = redirect_target(url, location)
             if target.host in challenge_hosts:

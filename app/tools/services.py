@@ -48,7 +48,7 @@ async def open_services(settings: Settings, *, network: Network | None = None) -
         size = settings.workers or min(usable_cores(), _MAX_DEFAULT_WORKERS)
         workers = Workers(size, settings.worker_memory_mb, preload=["app.content.preload"])
         browser = Browser(settings, network)
-        search = Search(settings, network, browser, cache)
+        search = Search(settings, network, browser, cache, workers)
         for service in (network, cache, workers, browser, search):
             stack.push_async_callback(service.aclose)
         roots = DownloadRoots(settings.download_roots)

@@ -31,7 +31,7 @@ async def replicas(tmp_path):
         order = ",".join(engine.engine for engine in engines)
         settings = loopback_settings(tmp_path, search_engines=order, bing_via="http", **given, **overrides)
         networks.append(loopback_network(settings))
-        return Search(settings, networks[-1], None, cache)
+        return Search(settings, networks[-1], None, cache, None)
 
     yield make
     for network in networks:

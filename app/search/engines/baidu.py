@@ -13,6 +13,7 @@ from app.search.engines.parsing import (
     parse_html,
     parse_json,
     text_of,
+    tidy,
     web_url,
 )
 from app.search.query import Query
@@ -64,9 +65,8 @@ def _image_request(query: Query, base: str, settings: Settings) -> EngineRequest
 
 
 def _image(item: object) -> Row:
-    title = dig(item, "fromPageTitle")
     return image_row(
-        parse_html(title).text if isinstance(title, str) else "",
+        parse_html(tidy(dig(item, "fromPageTitle"))).text,
         dig(item, "replaceUrl", 0, "ObjURL") or dig(item, "thumbURL"),
         dig(item, "thumbURL"),
         dig(item, "replaceUrl", 0, "FromURL"),

@@ -2,9 +2,9 @@
 
 import re
 from base64 import urlsafe_b64decode
+from collections.abc import Callable
 from urllib.parse import parse_qs, urlencode
 
-import turbohtml
 from turbohtml import Element
 
 from app.search.dates import split_date
@@ -96,21 +96,21 @@ def _tile(link: Element) -> Row:
     return image_row(title, picture, thumbnail, page, size, about)
 
 
-def _conclude(document: turbohtml.Document, rows: list[Row | None]) -> Parsed:
+def _parse(page: str, selector: str, read_row: Callable[[Element], Row | None]) -> Parsed:
+    document = parse_html(page)
     # Under "no results", Bing may go on to list rows for another query.
     if document.select_one(_NOTHING):
         return conclude([], empty=True)
-    return conclude(rows, challenge=not rows and document.select_one(_CHALLENGE) is not None)
+    found = document.select(selector)
+    return conclude(map(read_row, found), challenge=not found and document.select_one(_CHALLENGE) is not None)
 
 
 def _parse_web(page: str, query: Query) -> Parsed:
-    document = parse_html(page)
-    return _conclude(document, [_web_row(item, query) for item in document.select(_ROWS)])
+    return _parse(page, _ROWS, lambda item: _web_row(item, query))
 
 
 def _parse_images(page: str, query: Query) -> Parsed:
-    document = parse_html(page)
-    return _conclude(document, [_tile(link) for link in document.select(_TILES)])
+    return _parse(page, _TILES, _tile)
 
 
 BING = Engine(

@@ -3,6 +3,7 @@
 import json
 import re
 from collections.abc import Iterable
+from itertools import islice
 from typing import Any
 
 import turbohtml
@@ -13,7 +14,12 @@ from app.search.report import EngineVerdict
 from app.search.rows import Row, host_of
 
 _MAX_ROWS = 50
+_MAX_CANDIDATES = 2 * _MAX_ROWS
+"""Adverts and rows with no address count among these."""
 _MAX_TEXT = 600
+_MAX_RAW_TEXT = 20_000
+"""Before its white space is collapsed."""
+_MAX_URL = 8192
 _HIGHLIGHT_MARKS = dict.fromkeys((0xE000, 0xE001))
 _SIZE = re.compile(r"(\d{1,6})\s*[x×]\s*(\d{1,6})")
 
@@ -26,7 +32,7 @@ def tidy(text: object) -> str:
     if not isinstance(text, str):
         return ""
     # JSON can spell half of a surrogate pair, which could not be sent on.
-    text = " ".join(text.translate(_HIGHLIGHT_MARKS).split()).encode(errors="ignore").decode()
+    text = " ".join(text.lstrip()[:_MAX_RAW_TEXT].translate(_HIGHLIGHT_MARKS).split()).encode(errors="ignore").decode()
     return text if len(text) <= _MAX_TEXT else text[: _MAX_TEXT - 1] + "…"
 
 
@@ -40,7 +46,7 @@ def web_url(text: object) -> str:
     """Empty for anything but an http or https URL."""
     url = text.strip().encode(errors="ignore").decode().replace(" ", "%20") if isinstance(text, str) else ""
     url = f"https:{url}" if url.startswith("//") else url
-    return url if host_of(url) else ""
+    return url if len(url) <= _MAX_URL and host_of(url) else ""
 
 
 def is_on(url: str, domain: str) -> bool:
@@ -77,8 +83,8 @@ def image_row(title: object, url: object, thumbnail: object, page: object, size:
 
 
 def conclude(rows: Iterable[Row | None], *, challenge: bool = False, empty: bool = False) -> Parsed:
-    """No rows and no sign of why is an unknown page, never an empty result."""
+    """No rows and no sign of why is an unknown page, never an empty result. `rows` should be lazy."""
     if challenge:
         return EngineVerdict.CHALLENGE
-    usable = [row for row in rows if row and row.title and row.url][:_MAX_ROWS]
+    usable = [row for row in islice(rows, _MAX_CANDIDATES) if row and row.title and row.url][:_MAX_ROWS]
     return usable or (EngineVerdict.EMPTY if empty else EngineVerdict.UNRECOGNISED)
