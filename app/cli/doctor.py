@@ -106,9 +106,9 @@ async def _check_browser(services: Services) -> Check:
     try:
         async with (
             asyncio.timeout(_SECONDS),
-            services.browser.page(url, policy=services.network.policy.also_allowing([url])) as page,
+            services.browser.page(url, policy=services.network.policy.also_allowing([url])),
         ):
-            await page.evaluate("document.title")
+            pass
     except TimeoutError:
         return Check("browser", False, f"{path} did not start in {_SECONDS} s", _INSTALL_BROWSER)
     except ToolError as error:

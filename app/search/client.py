@@ -5,6 +5,7 @@ from collections import Counter
 from dataclasses import replace
 
 from app.browser import Browser
+from app.browser.search_box import load_results
 from app.cache import Cache
 from app.concurrency import unforeseen
 from app.errors import ErrorCode, ToolError
@@ -119,11 +120,17 @@ class EngineClient:
         return await self.session.send(request if self.session.base_url == base_url else self._request(query), market)
 
     async def _in_browser(self, query: Query, request: EngineRequest) -> EngineResponse:
-        async with self._browser.page(request.url, policy=self._policy, locale=request.market or query.market) as page:
-            # Playwright is slow to import, and most searches never need it.
-            from app.search.search_box import search_in
-
-            return await search_in(page, request, self.engine.browser_ready or "body", self.session.limit)
+        status, page = await load_results(
+            self._browser,
+            request.url,
+            form=request.form,
+            referer=request.headers.get("referer"),
+            ready=self.engine.browser_ready or "body",
+            locale=request.market or query.market,
+            policy=self._policy,
+            limit=self.session.limit,
+        )
+        return EngineResponse(status, page)
 
     async def _judge(self, response: EngineResponse, transport: Transport, query: Query) -> Report:
         page = response.text

@@ -4,6 +4,7 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from urllib.parse import urlencode
 
+from app.browser.search_box import SearchForm
 from app.search.query import Kind, Query
 from app.search.report import EngineVerdict
 from app.search.rows import Row
@@ -18,16 +19,6 @@ class UnsuitedError(Exception):
 
 
 @dataclass(frozen=True, slots=True)
-class SearchBox:
-    """How a browser searches from the home page."""
-
-    selector: str
-    field: str
-    essential_fields: tuple[str, ...]
-    """Unless these arrive as they were asked for, the page answers another search."""
-
-
-@dataclass(frozen=True, slots=True)
 class EngineRequest:
     endpoint: str
     fields: Mapping[str, str | None]
@@ -36,19 +27,17 @@ class EngineRequest:
     """Replace the session's cookies of the same names."""
     home: str | None = None
     """The page that a session visits first, for its cookies."""
-    box: SearchBox | None = None
+    form: SearchForm | None = None
+    """How a browser makes the same search from the home page."""
     market: str | None = None
     """Where it is not the query's own."""
     widened_to: str | None = None
     """The time range asked for, where the engine cannot express the caller's."""
 
     @property
-    def given_fields(self) -> dict[str, str]:
-        return {name: value for name, value in self.fields.items() if value is not None}
-
-    @property
     def url(self) -> str:
-        return f"{self.endpoint}?{urlencode(self.given_fields)}"
+        given = {name: value for name, value in self.fields.items() if value is not None}
+        return f"{self.endpoint}?{urlencode(given)}"
 
 
 @dataclass(frozen=True, slots=True)

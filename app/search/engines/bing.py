@@ -7,8 +7,9 @@ from urllib.parse import parse_qs, urlencode
 
 from turbohtml import Element
 
+from app.browser.search_box import SearchForm
 from app.search.dates import split_date
-from app.search.engines.base import Endpoint, Engine, EngineRequest, Parsed, SearchBox
+from app.search.engines.base import Endpoint, Engine, EngineRequest, Parsed
 from app.search.engines.parsing import conclude, dig, image_row, is_on, parse_html, parse_json, text_of, web_url
 from app.search.query import EPOCH, Period, Query
 from app.search.rows import Row
@@ -18,7 +19,7 @@ _ROWS = "#b_results > li.b_algo"
 _TILES = "a.iusc"
 _NOTHING = ".b_no"
 _CHALLENGE = "#b_captcha, #turnstile-widget, .captcha .captcha_header"
-_BOX = SearchBox("#sb_form_q", "q", essential_fields=("q", "filters"))
+_BOX = "#sb_form_q"
 _MENU_FILTERS = {"d": "ez1", "w": "ez2", "m": "ez3"}
 _REDIRECT = re.compile(r"(?:(?:https?:)?//[^/]+)?/ck/a\?(.*)")
 _ADVERT = re.compile(r"https?://[^/]+/acli?c?k\b")
@@ -34,13 +35,18 @@ def _request(query: Query, base: str, settings: Settings, path: str, own: dict[s
     is_web = query.kind == "web"
     if is_web:
         level, cookie = "moderate", "DEMOTE"
+    fields = {"q": query.text, **own, **locale, "adlt": level}
+    home = f"{base}/?{urlencode(locale)}".removesuffix("?")
+    # `form` says which form a search came from, so the home page's own value is the right one.
+    typed = {name: value for name, value in fields.items() if value is not None and name != "form"}
+    form = SearchForm(home, _BOX, "q", typed, essential_fields=("q", "filters"))
     return EngineRequest(
         base + path,
-        {"q": query.text, **own, **locale, "adlt": level},
+        fields,
         headers={"referer": f"{base}/"},
         cookies={"SRCHHPGUSR": f"ADLT={cookie}"},
-        home=f"{base}/?{urlencode(locale)}".removesuffix("?"),
-        box=_BOX if is_web and query.page == 1 else None,
+        home=home,
+        form=form if is_web and query.page == 1 else None,
         market=market,
         widened_to=query.period.widened_to_days if query.period else None,
     )
