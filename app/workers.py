@@ -13,11 +13,12 @@ from collections.abc import Callable, Sequence
 from contextlib import AsyncExitStack, suppress
 from multiprocessing.process import BaseProcess
 from pkgutil import resolve_name
-from typing import Any, TypeVar
+from typing import Any, ParamSpec, TypeVar, overload
 
 from app.errors import ToolError
 from app.settings import MEGABYTE
 
+P = ParamSpec("P")
 T = TypeVar("T")
 _INLINE_CHARACTERS = 100_000
 _LENGTH_BYTES = 8
@@ -81,9 +82,15 @@ class Workers:
         task.add_done_callback(self._starting.discard)
         return task
 
-    async def run(self, function: str, *arguments: object) -> Any:
-        """Call `module:name` in a worker; the server itself need not import it. Cancelling kills the worker."""
-        job = pickle.dumps((function, arguments), pickle.HIGHEST_PROTOCOL)
+    @overload
+    async def run(self, function: Callable[P, T], /, *arguments: P.args, **options: P.kwargs) -> T: ...
+
+    @overload
+    async def run(self, function: str, /, *arguments: object) -> Any: ...
+
+    async def run(self, function: Callable[..., Any] | str, /, *arguments: object, **options: object) -> Any:
+        """Call a module-level function in a worker. Cancelling kills the worker."""
+        job = pickle.dumps((function, arguments, options), pickle.HIGHEST_PROTOCOL)
         # A second try tells a worker that something else killed from input that kills workers.
         for _ in range(2):
             with suppress(EOFError, ConnectionError):
@@ -97,8 +104,7 @@ class Workers:
         """Apply a linear pass to text: here if the text is short, else in a worker."""
         if len(text) < _INLINE_CHARACTERS:
             return function(text)
-        result: T = await self.run(f"{function.__module__}:{function.__name__}", text)
-        return result
+        return await self.run(function, text)
 
     async def aclose(self) -> None:
         self._closed = True
@@ -161,13 +167,14 @@ def _serve(connection: socket.socket, memory_mb: int) -> None:
     gc.freeze()
     with suppress(ConnectionError), connection, connection.makefile("rb") as incoming:
         while length := int.from_bytes(incoming.read(_LENGTH_BYTES)):
-            answer = pickle.dumps(_call(*pickle.loads(incoming.read(length))), pickle.HIGHEST_PROTOCOL)
+            answer = pickle.dumps(_call(incoming.read(length)), pickle.HIGHEST_PROTOCOL)
             connection.sendall(len(answer).to_bytes(_LENGTH_BYTES) + answer)
 
 
-def _call(function: str, arguments: tuple[object, ...]) -> object:
+def _call(job: bytes) -> object:
     try:
-        return resolve_name(function)(*arguments)
+        function, arguments, options = pickle.loads(job)
+        return (resolve_name(function) if isinstance(function, str) else function)(*arguments, **options)
     except ToolError as error:
         return error
     except MemoryError:

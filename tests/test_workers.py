@@ -1,4 +1,8 @@
 import asyncio
+import json
+import math
+import os
+import time
 
 import psutil
 import pytest
@@ -22,9 +26,9 @@ def gone(pid):
 @pytest.mark.parametrize(
     ("job", "code"),
     [
-        (("os:_exit", 1), "conversion_failed"),
-        (("json:loads", "{"), "conversion_failed"),
-        (("builtins:bytearray", 2**31), "too_large"),
+        ((os._exit, 1), "conversion_failed"),
+        ((json.loads, "{"), "conversion_failed"),
+        ((bytearray, 2**31), "too_large"),
     ],
 )
 async def test_a_job_that_fails_does_not_stop_the_next(job, code, workers):
@@ -33,23 +37,23 @@ async def test_a_job_that_fails_does_not_stop_the_next(job, code, workers):
     with pytest.raises(ToolError) as raised:
         await workers.run(*job)
     assert raised.value.code == code
-    assert await workers.run("math:sqrt", 4) == 2
+    assert await workers.run(math.sqrt, 4) == 2
 
 
 async def test_a_job_is_retried_when_its_worker_is_killed(workers):
-    pid = await workers.run("os:getpid")
-    job = asyncio.create_task(workers.run("time:sleep", 0.5))
+    pid = await workers.run(os.getpid)
+    job = asyncio.create_task(workers.run(time.sleep, 0.5))
     await asyncio.sleep(0.1)
     psutil.Process(pid).kill()
     assert await job is None
-    assert await workers.run("os:getpid") != pid
+    assert await workers.run(os.getpid) != pid
 
 
 async def test_slow_jobs_let_quick_ones_by_and_die_when_cancelled(workers):
-    pid = await workers.run("os:getpid")
-    slow = [asyncio.create_task(workers.run("time:sleep", 600)) for _ in range(3)]
+    pid = await workers.run(os.getpid)
+    slow = [asyncio.create_task(workers.run(time.sleep, 600)) for _ in range(3)]
     await asyncio.sleep(0)
-    assert await workers.run("math:sqrt", 4) == 2
+    assert await workers.run(math.sqrt, 4) == 2
     for job in slow:
         job.cancel()
     await eventually(lambda: gone(pid))

@@ -1,4 +1,7 @@
-"""From the bytes of any response to a Document. Runs in a worker process."""
+"""From the bytes of any response to a Document. Runs in a worker process.
+
+The server imports this module to name its functions, so the converters are imported only when they are called.
+"""
 
 import re
 from collections.abc import Callable
@@ -47,6 +50,11 @@ def convert_or_list_links(source: Source) -> Document | list[Link]:
     return links_of(tree, source) or _storable(read_tree(tree, source))
 
 
+def digest_linked(link: Link, body: bytes, content_type: str, final_url: str) -> Digest:
+    digest: Digest = resolve_name(link.digester)(body, content_type, final_url)
+    return digest
+
+
 def with_linked(source: Source, read: Callable[[str], bytes | None]) -> Source:
     """A saved page with the digests of its linked files. `read` gives the body at a URL, if it is at hand."""
     from app.content.html.parse import parse
@@ -55,7 +63,7 @@ def with_linked(source: Source, read: Callable[[str], bytes | None]) -> Source:
     links, digests = links_of(parse(source), source), {}
     for link in links:
         if link.url not in digests and (body := read(link.url)) is not None:
-            digest: Digest = resolve_name(link.digester)(body, "", link.url)
+            digest = digest_linked(link, body, "", link.url)
             digests[link.url] = digest.data
             links += digest.links
     return replace(source, linked=digests)

@@ -16,8 +16,8 @@ from app.models.base import join_notes
 from app.models.download import FileDownloadArguments, FileDownloadReply
 from app.net.response import Response, page_limit, take
 from app.net.urls import parse_url
+from app.reading.statuses import status_error
 from app.tools.services import Call, Services
-from app.tools.statuses import status_error
 
 # Challenge and login pages are small.
 _MAX_WALL_BYTES = 1024 * 1024

@@ -10,6 +10,7 @@ from app.cache import Cache, open_cache
 from app.files.links import FileLinks
 from app.files.roots import DownloadRoots
 from app.net.client import Network
+from app.reading import Backends, Reader
 from app.search import Search
 from app.settings import Settings
 from app.workers import Workers, usable_cores
@@ -24,6 +25,7 @@ class Services:
     cache: Cache
     workers: Workers
     browser: Browser
+    reader: Reader
     search: Search
     roots: DownloadRoots
     links: FileLinks
@@ -53,4 +55,5 @@ async def open_services(settings: Settings, *, network: Network | None = None) -
             stack.push_async_callback(service.aclose)
         roots = DownloadRoots(settings.download_roots)
         links = FileLinks(roots, settings.file_link_hours * 3600)
-        yield Services(settings, network, cache, workers, browser, search, roots, links)
+        reader = Reader(Backends(settings, network, cache, workers, browser, links))
+        yield Services(settings, network, cache, workers, browser, reader, search, roots, links)

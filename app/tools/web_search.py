@@ -18,7 +18,7 @@ async def web_search(arguments: WebSearchArguments, call: Call) -> Reply:
     except ToolError as error:
         raise ToolError(error.code, f"{error.message} {reminder or ''}".rstrip()) from None
     results = [SearchResult(title=row.title, url=row.url, snippet=row.snippet, date=row.date) for row in answer.rows]
-    reading = await read_results(results, arguments.read, arguments.intent, call, deadline) if arguments.read else None
+    reading = await read_results(results, arguments.read, arguments.intent, call.services, deadline)
     return WebSearchReply(
         results=results,
         urls=[result.url for result in results],

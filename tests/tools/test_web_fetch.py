@@ -31,6 +31,8 @@ def manual(version="first"):
 
 async def test_the_first_url_that_works(service, site):
     first, second = site.serve("/blog", article()), site.serve("/docs", article())
+    # The first call starts a worker, which on a busy machine takes long enough for the second URL to start.
+    await service.ok("WebFetch", url=first)
     reply = await service.ok("WebFetch", url=[first, second])
     content = reply.pop("content")
     assert "Tides follow the moon" in content and "Shop" not in content and "rights" not in content

@@ -7,54 +7,18 @@ from collections.abc import Callable
 import msgspec
 
 from app.cache import Cache
-from app.content.document import Document, Omission
-from app.models.base import join_notes
 from app.net.compression import zstd
+from app.reading.page import Page, PageRequest
 
 _INLINE_BYTES = 500_000
-
-
-class Page(msgspec.Struct):
-    final_url: str
-    title: str
-    content: str
-    content_type: str
-    rendered: bool
-    snapshot: str
-    published: str | None = None
-    author: str | None = None
-    note: str | None = None
-    anchors: dict[str, int] = {}
-    omitted: list[Omission] = []
-    next_page: str | None = None
-    validators: dict[str, str] = {}
-    """Request headers that ask the origin whether this is still the page."""
-    file_url: str | None = None
-
-    @classmethod
-    def of(cls, document: Document, url: str, *, rendered: bool = False, note: str | None = None) -> "Page":
-        return cls(
-            final_url=url,
-            title=document.title or "",
-            content=document.content,
-            content_type=document.content_type,
-            rendered=rendered,
-            snapshot=_digest(document.content)[:12],
-            published=document.published,
-            author=document.author,
-            note=join_notes(document.note, note),
-            anchors=document.anchors,
-            omitted=document.omitted,
-            next_page=document.next_page,
-        )
 
 
 class Snapshots:
     """The versions of one URL under one selector and format."""
 
-    def __init__(self, cache: Cache, url: str, selector: str | None, text_format: str) -> None:
+    def __init__(self, cache: Cache, request: PageRequest) -> None:
         self._cache = cache
-        self._key = f"page:{_digest(repr((url, selector, text_format)))}"
+        self._key = f"page:{_digest(repr((request.url, request.view.selector, request.view.format)))}"
 
     async def find(self, snapshot: str | None = None) -> Page | None:
         """The named version, or else the latest."""

@@ -10,12 +10,13 @@ import httpx
 import msgspec
 
 from app import __version__
+from app.content.convert import digest_linked
 from app.content.document import Digest, Link
 from app.errors import ToolError
 from app.net.policy import AddressPolicy
 from app.net.response import SizeLimit
-from app.tools.fetch.robots import check_robots
-from app.tools.services import Services
+from app.reading.backends import Backends
+from app.reading.robots import check_robots
 
 _SECONDS = 1.5
 _MAX_FILES = 40
@@ -24,7 +25,7 @@ _RETRY_SECONDS = 60
 
 
 async def read_linked(
-    services: Services, links: Iterable[Link], page: httpx.URL, policy: AddressPolicy, deadline: float
+    backends: Backends, links: Iterable[Link], page: httpx.URL, policy: AddressPolicy, deadline: float
 ) -> dict[str, bytes]:
     """The digests of these files and of those that they link to, by URL. `policy` is the page's `next_policy`.
 
@@ -42,7 +43,7 @@ async def read_linked(
                 tasks.create_task(read(link))
 
     async def read(link: Link) -> None:
-        if digest := await _cached(services, link, page, policy, until):
+        if digest := await _cached(backends, link, page, policy, until):
             digests[link.url] = digest.data
             start(digest.links)
 
@@ -52,39 +53,39 @@ async def read_linked(
 
 
 async def _cached(
-    services: Services, link: Link, page: httpx.URL, policy: AddressPolicy, until: float
+    backends: Backends, link: Link, page: httpx.URL, policy: AddressPolicy, until: float
 ) -> Digest | None:
     # What only the allow list could reach is not for a public page to use.
     name = repr((__version__, link.digester, link.url, policy.led_by_public_page))
     key = f"linked:{hashlib.sha256(name.encode()).hexdigest()}"
-    if (stored := await services.cache.get(key)) is not None:
+    if (stored := await backends.cache.get(key)) is not None:
         with suppress(msgspec.DecodeError):
             known: Digest | None = msgspec.msgpack.decode(stored, type=Digest | None)
             return known
     try:
-        digest, seconds = await _fetch(services, link, page, policy, until)
+        digest, seconds = await _fetch(backends, link, page, policy, until)
     except (ToolError, TimeoutError):
         # Remembered, so that the site's next page does not wait for it again.
         digest, seconds = None, _RETRY_SECONDS
     if seconds:
-        await services.cache.set(key, msgspec.msgpack.encode(digest), seconds)
+        await backends.cache.set(key, msgspec.msgpack.encode(digest), seconds)
     return digest
 
 
 async def _fetch(
-    services: Services, link: Link, page: httpx.URL, policy: AddressPolicy, until: float
+    backends: Backends, link: Link, page: httpx.URL, policy: AddressPolicy, until: float
 ) -> tuple[Digest | None, float]:
     """A file's digest, and how long it may be kept."""
     headers = {"accept": link.accept, "referer": f"{page.scheme}://{page.netloc.decode()}/"}
-    robots = partial(check_robots, services)
+    robots = partial(check_robots, backends)
     async with (
         asyncio.timeout_at(until),
-        services.network.open(link.url, headers=headers, policy=policy, before_hop=robots) as response,
+        backends.network.open(link.url, headers=headers, policy=policy, before_hop=robots) as response,
     ):
         if response.status in (404, 410):
             return Digest(b""), _RETRY_SECONDS  # A browser has nothing from it either.
         if response.status >= 300:
             return None, _RETRY_SECONDS
         body = await response.read(SizeLimit(link.max_bytes, "for linked files"))
-    digest: Digest = await services.workers.run(link.digester, body, response.content_type, str(response.url))
+    digest = await backends.workers.run(digest_linked, link, body, response.content_type, str(response.url))
     return digest, 0 if "no-store" in response.headers.get("cache-control", "") else _KEEP_SECONDS

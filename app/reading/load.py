@@ -1,34 +1,32 @@
 """Reads one URL: over plain HTTP where that gives the whole page, in the browser where it does not."""
 
 import asyncio
-from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from functools import partial
 from pathlib import Path
-from typing import cast
 
 import httpx
 
 from app.browser import NotAPage
-from app.content.document import Document, Link, Source
+from app.content.convert import convert, convert_or_list_links
+from app.content.document import Document, Source
 from app.errors import ToolError
 from app.files.roots import storage_errors
 from app.models.base import join_notes
-from app.models.fetch import WebFetchArguments
 from app.net.client import too_many_redirects
 from app.net.policy import AddressPolicy, Verdict
-from app.net.response import Response, page_limit, take
+from app.net.response import Response, page_limit
 from app.net.urls import parse_url, port_of, redirect_target
-from app.tools.fetch.linked import read_linked
-from app.tools.fetch.robots import check_robots
-from app.tools.fetch.snapshots import Page
-from app.tools.services import Call
-from app.tools.statuses import status_error
+from app.reading.backends import Backends
+from app.reading.linked import read_linked
+from app.reading.page import Page, PageRequest
+from app.reading.robots import check_robots
+from app.reading.statuses import status_error
+from app.reading.walls import find_wall
 
 _HTML = "text/html,application/xhtml+xml,application/xml;q=0.9,*/*;q=0.8"
 _MARKDOWN_FIRST = "text/markdown,text/html;q=0.9,application/xhtml+xml;q=0.9,*/*;q=0.8"
 _MAX_REFRESHES = 5
-_ERROR_PAGE_BYTES = 512 * 1024
 _CONVERSION_SECONDS = 1
 # Static text this long is worth returning whatever the browser then finds.
 _SUBSTANTIAL = 500
@@ -46,38 +44,40 @@ class _Static:
     validators: dict[str, str] = field(default_factory=dict)
 
 
-class Reader:
-    def __init__(self, arguments: WebFetchArguments, call: Call, deadline: float) -> None:
-        self._arguments, self._call, self._deadline = arguments, call, deadline
-        self._services = call.services
-        self._limit = page_limit(call.services.settings.max_page_bytes)
+class Load:
+    """One request on its way to a Page."""
 
-    async def read(self, url: str, previous: Page | None) -> Page:
+    def __init__(self, backends: Backends, request: PageRequest) -> None:
+        self._backends, self._request = backends, request
+        self._view, self._deadline = request.view, request.deadline
+        self._limit = page_limit(backends.settings.max_page_bytes)
+
+    async def run(self, previous: Page | None) -> Page:
         """`previous` is returned if the origin says that it has not changed."""
-        arguments = self._arguments
-        if path := self._saved_file(url):
+        url = self._request.url
+        if self._request.own_files and (path := self._saved_file(url)):
             return await self._read_file(path, url)
         target = parse_url(url)
-        if arguments.render == "always" or arguments.wait_for or arguments.format == "screenshot":
+        if self._view.needs_browser:
             try:
                 return await self._render(target)
             except NotAPage:
                 self._refuse_screenshot()
-        static = await self._fetch(target, self._services.network.policy, previous)
+        static = await self._fetch(target, self._request.policy, previous)
         if isinstance(static, Page):
             return static
         if page := await self._read_framed(static.document, static.final_url, static.next_policy):
             return page
         reason = static.document.render_reason
-        if reason and arguments.render != "never":
+        if reason and self._view.render != "never":
             return await self._render_or_keep(target, static)
         page = _page(static, reason and f"The page may need its scripts ({reason}): render=auto runs them.")
         page.validators = {} if reason else static.validators
         return page
 
     def _saved_file(self, url: str) -> Path | None:
-        path = self._services.links.path_of(url)
-        if path is None and self._call.public_url and url.startswith(f"{self._call.public_url}/files/"):
+        path = self._backends.links.path_of(url)
+        if path is None and self._request.public_url and url.startswith(f"{self._request.public_url}/files/"):
             raise ToolError(
                 "http_status", "This fileUrl has expired, or its file has changed. Download the file again."
             )
@@ -94,12 +94,12 @@ class Reader:
         return Page.of(document, url, note=document.render_reason and "A saved page is read without its scripts.")
 
     def _refuse_screenshot(self) -> None:
-        if self._arguments.format == "screenshot":
+        if self._view.format == "screenshot":
             raise ToolError("unsupported_type", "This is a file, not a web page: read it in another format.")
 
     async def _fetch(self, target: httpx.URL, policy: AddressPolicy, previous: Page | None = None) -> _Static | Page:
-        arguments, network = self._arguments, self._services.network
-        accept = _MARKDOWN_FIRST if arguments.format == "markdown" and not arguments.selector else _HTML
+        network = self._backends.network
+        accept = _MARKDOWN_FIRST if self._view.format == "markdown" and not self._view.selector else _HTML
         conditions = previous.validators if previous else {}
         cookies = httpx.Cookies()
         refreshes = 0
@@ -109,7 +109,7 @@ class Reader:
                 headers={"accept": accept, **conditions},
                 cookies=cookies,
                 policy=policy,
-                before_hop=partial(check_robots, self._services),
+                before_hop=partial(check_robots, self._backends),
             ) as response:
                 if response.status == 304 and previous and conditions:
                     if str(response.url) == previous.final_url:
@@ -129,7 +129,7 @@ class Reader:
             conditions = {}
             refreshes += 1
             # A page that reloads itself is often waiting for its script to set a cookie.
-            if document.render_reason and arguments.render != "never" and target == response.url:
+            if document.render_reason and self._view.render != "never" and target == response.url:
                 return _Static(document, response.url, response.next_policy)
         raise too_many_redirects(_MAX_REFRESHES)
 
@@ -156,20 +156,17 @@ class Reader:
 
     async def _policy_after(self, url: httpx.URL) -> AddressPolicy:
         """The policy for wherever a rendered page leads."""
-        network = self._services.network
-        route = await network.router.route(
-            network.policy, url.raw_host.decode(), port_of(url), secure=url.scheme == "https"
+        policy = self._request.policy
+        route = await self._backends.network.router.route(
+            policy, url.raw_host.decode(), port_of(url), secure=url.scheme == "https"
         )
-        return network.policy if route.verdict is Verdict.ALLOWED else network.policy.after_public_page
+        return policy if route.verdict is Verdict.ALLOWED else policy.after_public_page
 
     async def _explain_status(self, response: Response) -> Document:
         failure = status_error(response.status, response.headers)
         reason = "a browser may not be refused" if response.status == 403 else None
-        with suppress(ToolError):
-            body = await take(response.chunks(self._limit), _ERROR_PAGE_BYTES)
-            page = await self._convert(body, str(response.url), response.content_type, response.status)
-            if page.failure and page.failure.code == "blocked":
-                return page
+        if wall := await find_wall(self._backends, response, self._deadline):
+            return wall
         return Document("", "", failure=failure, render_reason=reason)
 
     async def _render_or_keep(self, url: httpx.URL, static: _Static) -> Page:
@@ -194,18 +191,18 @@ class Reader:
         return page
 
     async def _render(self, url: httpx.URL) -> Page:
-        arguments, policy = self._arguments, self._services.network.policy
-        await check_robots(self._services, url, policy)
-        view = await self._services.browser.render(
+        policy = self._request.policy
+        await check_robots(self._backends, url, policy)
+        view = await self._backends.browser.render(
             str(url),
             seconds=self._deadline - _CONVERSION_SECONDS - asyncio.get_running_loop().time(),
             policy=policy,
-            wait_for=arguments.wait_for,
-            selector=arguments.selector,
-            screenshot=arguments.format == "screenshot",
+            wait_for=self._view.wait_for,
+            selector=self._view.selector,
+            screenshot=self._view.format == "screenshot",
         )
-        if self._services.settings.respect_robots:
-            await check_robots(self._services, parse_url(view.url), policy)
+        if self._backends.settings.respect_robots:
+            await check_robots(self._backends, parse_url(view.url), policy)
         document = await self._convert(view.html, view.url, "text/html; charset=utf-8", view.status, rendered=True)
         failure = document.failure
         if view.status >= 400 and not (failure and failure.code == "blocked"):
@@ -220,9 +217,9 @@ class Reader:
         page = Page.of(document, view.url, rendered=True, note=view.note)
         if view.screenshot:
             with storage_errors():
-                publish = self._services.links.publish
+                publish = self._backends.links.publish
                 page.file_url = await asyncio.to_thread(
-                    publish, "screenshot.png", view.screenshot, self._call.public_url
+                    publish, "screenshot.png", view.screenshot, self._request.public_url
                 )
             page.content, page.content_type = page.file_url, "image/png"
         return page
@@ -231,29 +228,26 @@ class Reader:
         self, body: bytes, url: str, content_type: str = "", status: int = 200, *, rendered: bool = False
     ) -> Document:
         source = self._source(body, url, content_type, status, rendered)
-        document: Document = await self._services.workers.run("app.content.convert:convert", source)
-        return document
+        return await self._backends.workers.run(convert, source)
 
     async def _convert_with_links(self, body: bytes, response: Response) -> Document:
-        run = self._services.workers.run
+        run = self._backends.workers.run
         source = self._source(body, str(response.url), response.content_type, response.status, False)
-        read = partial(read_linked, self._services, page=response.url, policy=response.next_policy)
-        document: Document | list[Link] = await run("app.content.convert:convert_or_list_links", source)
+        read = partial(read_linked, self._backends, page=response.url, policy=response.next_policy)
+        document = await run(convert_or_list_links, source)
         if isinstance(document, list):
             source = replace(source, linked=await read(document, deadline=self._deadline))
-            document = cast(Document, await run("app.content.convert:convert", source))
+            document = await run(convert, source)
         if (
             document.unread
             and not document.redirect
             and (scripts := await read(document.unread, deadline=self._deadline))
         ):
-            document = cast(
-                Document, await run("app.content.convert:convert", replace(source, linked={**source.linked, **scripts}))
-            )
+            document = await run(convert, replace(source, linked={**source.linked, **scripts}))
         return document
 
     def _source(self, body: bytes, url: str, content_type: str, status: int, rendered: bool) -> Source:
-        selector, wanted = self._arguments.selector, self._arguments.format
+        selector, wanted = self._view.selector, self._view.format
         return Source(body, url, content_type, status, rendered, selector, "text" if wanted == "screenshot" else wanted)
 
 

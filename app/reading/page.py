@@ -1,0 +1,76 @@
+"""What the reader is asked for, and what it returns."""
+
+import hashlib
+from dataclasses import dataclass
+from typing import Literal
+
+import msgspec
+
+from app.content.document import Document, Omission, TextFormat
+from app.models.base import join_notes
+from app.net.policy import AddressPolicy
+
+
+@dataclass(frozen=True, slots=True)
+class View:
+    """What to read of a page. Every option that shapes the text belongs here."""
+
+    format: TextFormat | Literal["screenshot"] = "markdown"
+    selector: str | None = None
+    render: Literal["auto", "always", "never"] = "auto"
+    wait_for: str | None = None
+
+    @property
+    def needs_browser(self) -> bool:
+        return self.render == "always" or bool(self.wait_for) or self.format == "screenshot"
+
+
+@dataclass(frozen=True, slots=True)
+class PageRequest:
+    url: str
+    policy: AddressPolicy
+    """The network's own for a URL that the caller gave; its `after_public_page` for one from a page or an engine."""
+    deadline: float
+    """On the event loop's clock."""
+    view: View = View()
+    keep_over: int | None = None
+    """A text of more characters than this is kept as a snapshot."""
+    own_files: bool = False
+    """Whether one of this service's `fileUrl`s is read from disk. Only for a URL that the caller gave."""
+    public_url: str | None = None
+    """Where the caller reaches this service, which is the base of a `fileUrl`."""
+
+
+class Page(msgspec.Struct):
+    final_url: str
+    title: str
+    content: str
+    content_type: str
+    rendered: bool
+    snapshot: str
+    published: str | None = None
+    author: str | None = None
+    note: str | None = None
+    anchors: dict[str, int] = {}
+    omitted: list[Omission] = []
+    next_page: str | None = None
+    validators: dict[str, str] = {}
+    """Request headers that ask the origin whether this is still the page."""
+    file_url: str | None = None
+
+    @classmethod
+    def of(cls, document: Document, url: str, *, rendered: bool = False, note: str | None = None) -> "Page":
+        return cls(
+            final_url=url,
+            title=document.title or "",
+            content=document.content,
+            content_type=document.content_type,
+            rendered=rendered,
+            snapshot=hashlib.sha256(document.content.encode()).hexdigest()[:12],
+            published=document.published,
+            author=document.author,
+            note=join_notes(document.note, note),
+            anchors=document.anchors,
+            omitted=document.omitted,
+            next_page=document.next_page,
+        )

@@ -1,0 +1,51 @@
+"""The service that reads pages. It fails only by raising ToolError."""
+
+import asyncio
+
+from app.errors import ToolError
+from app.net.response import Response
+from app.reading.backends import Backends
+from app.reading.load import Load
+from app.reading.page import Page, PageRequest
+from app.reading.snapshots import Snapshots
+from app.reading.statuses import status_error
+from app.reading.walls import find_wall
+
+
+class Reader:
+    def __init__(self, backends: Backends) -> None:
+        self._backends = backends
+
+    async def read(self, request: PageRequest) -> Page:
+        """The whole page as it is now. The origin is always asked, conditionally where it can be."""
+        started = asyncio.get_running_loop().time()
+        snapshots = Snapshots(self._backends.cache, request)
+        try:
+            async with asyncio.timeout_at(request.deadline):
+                previous = await snapshots.find()
+                page = await Load(self._backends, request).run(previous)
+                is_long = request.keep_over is not None and len(page.content) > request.keep_over
+                if previous or page.validators or is_long:
+                    await snapshots.keep(page, self._backends.settings.snapshot_seconds)
+        except TimeoutError:
+            raise too_slow(request.deadline - started) from None
+        return page
+
+    async def kept(self, request: PageRequest, snapshot: str | None) -> Page | None:
+        """The named version of the page, or else the latest, if it is still kept."""
+        return await Snapshots(self._backends.cache, request).find(snapshot)
+
+    async def check_response(self, response: Response, deadline: float, body: bytes | None = None) -> None:
+        """Raises what explains a response that the caller fetched itself, if it is a wall or its status is an error.
+
+        `body` is the body, if the caller has read it. At `deadline`, the status alone decides.
+        """
+        wall = await find_wall(self._backends, response, deadline, body)
+        if wall and wall.failure:
+            raise wall.failure
+        if response.status >= 300:
+            raise status_error(response.status, response.headers)
+
+
+def too_slow(seconds: float) -> ToolError:
+    return ToolError("timeout", f"The page was not read within {seconds:.0f} s. Try again, or use another source.")

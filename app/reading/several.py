@@ -1,0 +1,59 @@
+"""Several URLs, of which the first that can be read are wanted. A fault in one costs no other."""
+
+from collections.abc import Awaitable, Callable, Sequence
+from dataclasses import dataclass, field
+from typing import Generic, TypeVar
+
+from app.concurrency import Scheduler, Unfinished
+from app.errors import ToolError
+from app.models.base import Attempt
+from app.reading.page import PageRequest
+from app.reading.reader import too_slow
+from app.settings import Settings
+
+T = TypeVar("T")
+_UNTRIED = ToolError("timeout", "Time ran out before this URL was tried. Fetch it in a call of its own.")
+
+
+@dataclass(slots=True)
+class Batch(Generic[T]):
+    results: dict[str, T] = field(default_factory=dict)
+    """By URL, in the order of the requests."""
+    attempts: list[Attempt] = field(default_factory=list)
+    """The URLs that were passed over, and why."""
+
+
+async def read_first(
+    requests: Sequence[PageRequest], read: Callable[[PageRequest], Awaitable[T]], settings: Settings
+) -> Batch[T]:
+    """One result. A slow URL runs on beside the next, and keeps its place ahead of it for a while.
+
+    `read` is `Reader.read`, with any further step that may fail a URL.
+    """
+    deadline = max(request.deadline for request in requests)
+    scheduler = Scheduler(deadline=deadline, overlap=settings.overlap_seconds, patience=settings.patience_seconds)
+    outcomes = await scheduler.run(requests, read)
+    batch = _batch(requests, outcomes)
+    return batch if batch.results else _batch(requests, outcomes + [_UNTRIED] * (len(requests) - len(outcomes)))
+
+
+async def read_top(
+    requests: Sequence[PageRequest], read: Callable[[PageRequest], Awaitable[T]], settings: Settings, count: int
+) -> Batch[T]:
+    """`count` results, read side by side. The next URL replaces one that fails or is slow."""
+    deadline = max(request.deadline for request in requests)
+    scheduler = Scheduler(deadline=deadline, overlap=settings.patience_seconds, drop_overdue=True)
+    outcomes = await scheduler.run(requests, read, count)
+    return _batch(requests, outcomes + [_UNTRIED] * (count - len(outcomes)))
+
+
+def _batch(requests: Sequence[PageRequest], outcomes: Sequence[T | ToolError | Unfinished]) -> Batch[T]:
+    batch: Batch[T] = Batch()
+    for request, outcome in zip(requests, outcomes, strict=False):
+        if isinstance(outcome, Unfinished):
+            outcome = too_slow(outcome.seconds)
+        if isinstance(outcome, ToolError):
+            batch.attempts.append(Attempt(url=request.url, code=outcome.code, message=outcome.message))
+        else:
+            batch.results[request.url] = outcome
+    return batch
