@@ -17,6 +17,8 @@ _FREE_TEXT = ("body", "query")
 class NumberText(str):
     """A JSON number as it was written, where a float would lose digits."""
 
+    __slots__ = ()
+
 
 def read_json(text: str) -> Any:
     """A call's JSON, for `Arguments.parse`. Not strict, since models write line breaks into strings as they are."""
