@@ -40,10 +40,10 @@ TOOLS = {
             name="WebFetch",
             command="fetch",
             summary="Read a web page, PDF or Office file as Markdown. Give two or three URLs.",
-            description="Read a web page, PDF or Office file as clean Markdown, running its scripts if it needs them. "
+            description="Read a web page, PDF or Office file as Markdown, running its scripts if needed. "
             "Give two or three URLs: the first that works is returned. A long page is cut: read on with offset, "
             "or narrow it with query or selector. Menus go; omitted names any other part left out. "
-            "For everything on a page, use selector body.",
+            "For everything, use selector body.",
             arguments=WebFetchArguments,
             reply=WebFetchReply,
             read_only=True,
