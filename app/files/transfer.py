@@ -35,10 +35,10 @@ class Transfer:
         network: Network,
         settings: Settings,
         progress: Callable[[int, int | None], None] | None,
-        explain_status: Callable[[Response], Awaitable[ToolError]],
+        raise_for_status: Callable[[Response], Awaitable[None]],
     ) -> None:
         self._arguments, self._partial, self._network, self._settings = arguments, partial, network, settings
-        self._progress, self._explain_status = progress, explain_status
+        self._progress, self._raise_for_status = progress, raise_for_status
         self._limit = SizeLimit(self._settings.max_download_bytes, "WEBTOOLS_MAX_DOWNLOAD_MB")
         self._headers = {"accept-encoding": "identity"} | {k.lower(): v for k, v in (arguments.headers or {}).items()}
         self._furthest = 0
@@ -110,10 +110,11 @@ class Transfer:
         return max(size - _OVERLAP_BYTES, 0) if version and (version.redirect or version.size is None) else size
 
     async def _begin(self, response: Response) -> _Body:
-        if response.status == 204:
-            raise ToolError("no_content", "The server answered 204 No Content: there is no file. Check the URL.")
-        if not 200 <= response.status < 300:
-            raise await self._explain_status(response)
+        if response.status == 204 or response.status < 200:
+            message = f"The server answered {response.status} {response.reason}: there is no file. Check the URL."
+            raise ToolError("no_content", message)
+        if response.status >= 300:
+            await self._raise_for_status(response)
         self._limit.check(response.declared_length or 0)
         own_range = "range" in self._headers
         total = response.declared_length

@@ -2,11 +2,9 @@
 
 import asyncio
 import hashlib
-from contextlib import suppress
 from functools import partial
 
 from app.content import sniff
-from app.content.document import Document, Source
 from app.errors import ToolError
 from app.files import naming
 from app.files.partial import PartialFile
@@ -14,13 +12,11 @@ from app.files.roots import storage_errors
 from app.files.transfer import Transfer
 from app.models.base import join_notes
 from app.models.download import FileDownloadArguments, FileDownloadReply
-from app.net.response import Response, page_limit, take
+from app.net.response import Response
 from app.net.urls import parse_url
-from app.reading.statuses import status_error
+from app.reading.walls import MAX_WALL_BYTES
 from app.tools.services import Call, Services
 
-# Challenge and login pages are small.
-_MAX_WALL_BYTES = 1024 * 1024
 _DECODED = "The server sent this compressed (Content-Encoding); size and sha256 are those of the unpacked file."
 
 
@@ -37,18 +33,18 @@ async def file_download(arguments: FileDownloadArguments, call: Call) -> FileDow
             network=services.network,
             settings=services.settings,
             progress=call.progress,
-            explain_status=partial(_explain_status, services),
+            raise_for_status=partial(_check, services),
         )
         response = await transfer.run()
         file.version = None
-        head = await file.read(0, _MAX_WALL_BYTES)
-        media_type = _media_type(head[: sniff.HEAD_BYTES], response)
+        head = await file.read(0, MAX_WALL_BYTES)
+        media_type = sniff.media_type(head[: sniff.HEAD_BYTES], response.content_type, str(response.url))
         kind = naming.FileType(media_type, sniff.extension(media_type) or "", sniff.is_text(media_type))
         name = naming.choose_name(arguments.filename, response, kind, head)
         is_page = media_type == sniff.HTML and bool(head)
         if is_page:
-            if file.size <= _MAX_WALL_BYTES and (wall := await _wall(services, head, response)):
-                raise wall
+            if file.size <= MAX_WALL_BYTES:
+                await _check(services, response, head)
             naming.refuse_page_in_disguise(arguments.url, arguments.filename, name)
         path, sha256 = await file.commit(folder, name)
     with storage_errors():
@@ -74,26 +70,14 @@ async def file_download(arguments: FileDownloadArguments, call: Call) -> FileDow
     )
 
 
-def _media_type(head: bytes, response: Response) -> str:
-    return sniff.media_type(head, response.content_type, str(response.url))
-
-
-async def _explain_status(services: Services, response: Response) -> ToolError:
-    with suppress(ToolError):
-        head = await take(response.chunks(page_limit(services.settings.max_page_bytes)), _MAX_WALL_BYTES)
-        if _media_type(head, response) == sniff.HTML and (wall := await _wall(services, head, response)):
-            return wall
-    error = status_error(response.status, response.headers)
-    if response.status == 403 and error.code == "http_status":
-        advice = "If the file belongs to a page, as an image does, send that page's URL as the Referer header."
-        return ToolError(error.code, f"The server answered 403 Forbidden. {advice}")
-    return error
-
-
-async def _wall(services: Services, html: bytes, response: Response) -> ToolError | None:
-    source = Source(html, str(response.url), response.content_type, response.status)
-    with suppress(ToolError):
-        page: Document = await services.workers.run("app.content.convert:convert", source)
-        if page.failure and page.failure.code == "blocked":
-            return ToolError("blocked", f"{page.failure.message} Nothing was saved.")
-    return None
+async def _check(services: Services, response: Response, body: bytes | None = None) -> None:
+    """Raises if the response is a wall or an error."""
+    # Short of the transfer's own limit, which would report a slow error page as a stalled download.
+    seconds = min(services.settings.deadline_seconds, services.settings.download_stall_seconds / 2)
+    try:
+        await services.reader.check_response(response, asyncio.get_running_loop().time() + seconds, body)
+    except ToolError as error:
+        if response.status == 403 and error.code == "http_status":
+            advice = "If the file belongs to a page, as an image does, send that page's URL as the Referer header."
+            raise ToolError(error.code, f"The server answered 403 Forbidden. {advice}") from None
+        raise ToolError(error.code, f"{error.message} Nothing was saved.") from None

@@ -293,3 +293,16 @@ async def test_links_expire(start_service, site):
     link = (await service.ok("FileDownload", url=site.serve("/a.pdf", PDF)))["fileUrl"]
     assert (await service.client.get(link)).status_code == 404
     assert "expired" in (await service.error("WebFetch", url=link))["message"]
+
+
+async def test_the_search_for_a_wall_has_a_deadline(start_service, site, tmp_path, monkeypatch):
+    async def endless_error(request):
+        response = web.StreamResponse(status=503, headers={"Content-Type": "text/html"})
+        await response.prepare(request)
+        await asyncio.Event().wait()
+
+    service = await start_service(deadline_seconds=0.1, browser_path=tmp_path / "no-browser", workers=1)
+    monkeypatch.setattr(service.app.state.services.workers, "run", lambda *_, **__: asyncio.Event().wait())
+    async with asyncio.timeout(10):
+        assert "503" in (await service.error("FileDownload", url=site.handle("/a.pdf", endless_error)))["message"]
+        assert (await service.error("FileDownload", url=site.serve("/b.pdf", PAGE)))["code"] == "unsupported_type"
