@@ -243,3 +243,8 @@ def test_rules_that_would_take_too_long_fail_the_page():
     sheet = "".join(f"p.x:not([a{n}]){{top:-9999px}}" for n in range(3000))
     with pytest.raises(ToolError, match="render=always"):
         with_sheet("<p class=x>Word</p>" * 3000, sheet)
+
+
+def test_the_choices_of_a_closed_picker_do_not_read_as_facts_under_a_selector():
+    picker = "<div class=dropdown>Labels<div class=menu style='display:none'><a href=#>NOISE bug</a></div></div>"
+    assert "NOISE" not in convert(f"{picker}<p>No label</p>")

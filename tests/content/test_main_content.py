@@ -124,6 +124,30 @@ def test_a_name_removes_nothing_from_the_main_region(name):
     assert "checked by a diver" in read(site(f"<h1>Harbour survey</h1>{sections}{part}{sections}")).content
 
 
+def test_footnotes_stay_in_a_section_with_an_unlucky_name():
+    notes = "<aside class=footnote-list><aside class=footnote><p>Measured in July.</p></aside></aside>"
+    html = site(f"<h1>Harbour survey</h1>{prose(30)}<section id=recommended-depths>{prose(4)}{notes}</section>")
+    assert "Measured in July." in read(html).content
+
+
+def test_an_anchor_that_was_never_closed_is_no_link():
+    tools = each("<li><p>{0} are listed at desk {n}.</p></li>", TOPICS)
+    html = page(f"<h1>Manual</h1>{prose(20)}<div><h2><a id='text_tools'/>Tools</h2><ul>{tools}</ul></div>{prose(2)}")
+    assert read(html).content.count("listed at desk") == len(TOPICS)
+
+
+def test_a_page_whose_wrapper_is_named_as_a_side_column():
+    cards = each(
+        "<div class=cell><a href=/p/{n}>Bronze shackle number {n}, 12 mm, tested to two tonnes</a></div>", range(90)
+    )
+    assert (
+        "shackle number 89"
+        in read(
+            page(f"<h1>Shackles</h1><p>In stock.</p><div class=has-side-left>{cards}</div>{COPYRIGHT * 12}")
+        ).content
+    )
+
+
 def test_a_player_above_the_text_leaves_its_address():
     html = site(f"<div><video src=/tide.mp4 controls></video></div><div><h1>Harbour survey</h1>{prose(3)}</div>")
     assert "/tide.mp4" in read(html).content

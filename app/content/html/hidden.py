@@ -67,7 +67,7 @@ def remove_hidden(document: Document, scripts: list[Element], *, rendered: bool,
     judge = _Judge(document, scripts, rendered)
     hidden, notes = [], []
     for element, hiding in judge.candidates().items():
-        if keep_menus and element.closest(_MENU) and element.select_one("a"):
+        if keep_menus and _is_closed_menu(element):
             continue
         if _is_pop_up_note(element):
             notes.append(element)
@@ -87,6 +87,12 @@ def remove_hidden(document: Document, scripts: list[Element], *, rendered: bool,
     if rendered:
         document.remove(_CLONES)
     _write_notes_from_attributes(document)
+
+
+def _is_closed_menu(element: Element) -> bool:
+    """A picker outside the site's navigation is none: its choices would read as facts."""
+    is_picker = element.closest(_ACTIONS) and not element.closest("nav, header, [role=navigation], [role=menubar]")
+    return bool(element.closest(_MENU) and element.select_one("a") and not is_picker)
 
 
 def _is_pop_up_note(element: Element) -> bool:

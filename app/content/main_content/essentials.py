@@ -6,12 +6,14 @@ from app.content.main_content.layout import Layout
 from app.content.main_content.model import Estimate
 from app.content.main_content.page import Target
 from app.content.main_content.tree import PRE, Mask, running_totals, tag_set
+from app.content.main_content.vocabulary import bits_of
 
 _NEAR = 6
 """How many blocks away from the text its attachments and notes may be, and a thread's state from its headline."""
 _NEARLY_ALL = 0.85
 _LONGEST_LABEL = 40
 _PARAGRAPH = 150
+_BULK = 10
 _LARGEST_POST = 60
 _TABLE, _HEADER_CELL = tag_set("table"), tag_set("th")
 _BOX = tag_set("div section aside footer header nav form dialog button span")
@@ -23,7 +25,7 @@ def find_essentials(layout: Layout, kept: Mask, estimate: Estimate) -> Mask:
     if estimate.is_thread:
         essentials |= choice.posts() | choice.state()
     elif not estimate.is_story:
-        essentials |= choice.main_region()
+        essentials |= choice.main_region() | choice.bulk()
     return essentials if estimate.is_story else essentials | _bylines(layout, kept | essentials)
 
 
@@ -36,16 +38,21 @@ class _Choice:
         self.tree, self.blocks = page.tree, page.blocks
         self.held = self.blocks.sum_within(self.blocks.length * kept)
         self.in_text = layout.in_innermost(self.held >= _NEARLY_ALL * self.held[0])
-        # A form or a "widget" that is full of content is no furniture.
-        self.in_furniture = self.tree.inside(layout.is_marked & (self.held < page.text_within / 3))[self.blocks.home]
+        # A form, a "widget" or a section "#recommended-settings" that is full of content is no furniture.
+        self._is_unkept = layout.is_apart & (self.held < page.text_within / 3)
+        self.in_furniture = self.tree.inside(layout.is_marked & self._is_unkept)[self.blocks.home]
         self.is_plain = ~self.in_furniture & (layout.link_density < 0.5)
+
+    def named(self, groups: str) -> Mask:
+        is_named = self.layout.page.groups & bits_of(groups) != 0
+        return self.tree.inside(is_named & self._is_unkept)[self.blocks.home]
 
     def written_text(self) -> Mask:
         """Code, tables, and the paragraphs and lists that lie directly in a container that is nearly all kept."""
         layout, tree, page = self.layout, self.tree, self.layout.page
         is_table = _TABLE[tree.tag] & (tree.sum_below(_HEADER_CELL[tree.tag]) > 0) & (layout.link_share < 0.5)
         is_table &= tree.sum_below(_TABLE[tree.tag]) == 1
-        is_data = (PRE[tree.tag] | tree.inside(is_table))[self.blocks.owner] & ~layout.named("comment")
+        is_data = (PRE[tree.tag] | tree.inside(is_table))[self.blocks.owner] & ~self.named("comment")
         is_whole = self.held > _NEARLY_ALL * page.text_within
         is_written = is_whole[tree.nearest(_BOX[tree.tag] | (page.groups != 0) | is_whole)[self.blocks.owner]]
         written: Mask = self.in_text & (is_data | is_written)
@@ -53,16 +60,27 @@ class _Choice:
 
     def main_region(self) -> Mask:
         """All of a region that is nearly all kept, less its controls and menus. A side box there is part of it."""
-        layout, length = self.layout, self.blocks.length * self.in_text
-        is_control = layout.in_landmark("nav form dialog button")
-        is_control |= layout.named("menu breadcrumb footer contents dialog share related signup comment paging actions")
+        layout = self.layout
+        # A table of contents that lists other pages says what this one does not.
+        is_contents = layout.named("contents")
+        is_control = is_contents & (layout.linked_share(Target.THIS_PAGE) > 0)
+        is_control |= layout.in_landmark("nav form dialog button") & ~is_contents
+        is_control |= self.named("menu breadcrumb footer dialog share related signup comment paging actions")
+        length = self.blocks.length * (self.in_text & ~is_contents)
         return self.in_text & ~is_control & bool((length * self.kept).sum() > _NEARLY_ALL * length.sum())
+
+    def bulk(self) -> Mask:
+        """If next to nothing is kept of what the page says, the model was misled, as by a wrapper named "side"."""
+        layout, length = self.layout, self.blocks.length
+        is_frame = layout.in_landmark("nav footer dialog") | layout.named("menu footer dialog comment related")
+        said = length[~is_frame & (length > _LONGEST_LABEL)].sum()
+        return ~is_frame & bool(said > _BULK * (self.held[0] + _PARAGRAPH))
 
     def appendages(self) -> Mask:
         """Notes and attached files, which are marked up as asides, footers and lists of links."""
         layout = self.layout
         is_file = (layout.linked_share(Target.FILE) > 0.3) & ~self.in_furniture
-        is_appendage = is_file | (layout.named("notes") & ~layout.named("menu dialog signup related"))
+        is_appendage = is_file | (layout.named("notes") & ~self.named("menu dialog signup related"))
         # One appendage leads on to the next.
         last_kept = np.maximum.accumulate(np.where(self.kept, layout.order, -1))
         others = running_totals(~is_appendage)

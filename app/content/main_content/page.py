@@ -9,7 +9,19 @@ import numpy as np
 from turbohtml import Document
 
 from app.content.main_content.blocks import Blocks, split_blocks
-from app.content.main_content.tree import H1, HEADING, LINK, TAG_OF_ROLE, Indexes, Mask, Numbers, Pieces, Tree, flatten
+from app.content.main_content.tree import (
+    ANCHOR,
+    H1,
+    HEADING,
+    LINK,
+    TAG_OF_ROLE,
+    Indexes,
+    Mask,
+    Numbers,
+    Pieces,
+    Tree,
+    flatten,
+)
 from app.content.main_content.vocabulary import FILE_ENDINGS, GROUP_OF_WORD, PROFILE_ADDRESS, bits_of
 from app.content.main_content.words import Words, name_words, opening_words
 
@@ -82,7 +94,7 @@ def read_page(document: Document, schema_types: str, url: str) -> FlatPage | Non
         name=name,
         kind=kind,
         landmark=np.where(role, role, tree.tag),
-        target=_read_targets(tree, groups),
+        target=_read_targets(tree, groups, url.partition("#")[0]),
         name_words=words,
         groups=groups,
         opening_words=opening_words(blocks.texts),
@@ -100,7 +112,9 @@ def _read_names(tree: Tree, holds_text: Mask) -> tuple[Indexes, Indexes, Indexes
     readers = ((tree.tag_names[index], tree.elements[index].attr) for index in named.tolist())
     name = np.zeros(len(holds_text), np.intp)
     name[named] = [
-        numbers.setdefault((tag, attr("id"), attr("role") or attr("itemprop"), attr("class")), len(numbers))
+        numbers.setdefault(
+            (tag, None if tag == ANCHOR else attr("id"), attr("role") or attr("itemprop"), attr("class")), len(numbers)
+        )
         for tag, attr in readers
     ]
     kinds: dict[tuple[str | None, str], int] = {}
@@ -111,18 +125,19 @@ def _read_names(tree: Tree, holds_text: Mask) -> tuple[Indexes, Indexes, Indexes
     return name, np.array(kind)[name], np.array(role)[name], words
 
 
-def _read_targets(tree: Tree, groups: Numbers) -> Indexes:
+def _read_targets(tree: Tree, groups: Numbers, url: str) -> Indexes:
     is_link = LINK[tree.tag]
     target = np.zeros(len(is_link), np.intp)
-    target[is_link] = [_target_of(tree.elements[index].attr("href")) for index in is_link.nonzero()[0].tolist()]
+    here = ("#", f"{url}#", f"{url.rpartition('/')[2]}#")
+    target[is_link] = [_target_of(tree.elements[index].attr("href"), here) for index in is_link.nonzero()[0].tolist()]
     target[is_link & (groups & bits_of("author profile") != 0)] = Target.PERSON
     return target[tree.nearest(is_link)]
 
 
-def _target_of(href: str | None) -> Target:
+def _target_of(href: str | None, here: tuple[str, ...]) -> Target:
     if not href or href == "#" or href.startswith("javascript:"):
         return Target.ACTION
-    if href[0] == "#":
+    if href.startswith(here):
         return Target.THIS_PAGE
     if href.startswith(("mailto:", "tel:")):
         return Target.CONTACT

@@ -12,6 +12,7 @@ Indexes = NDArray[np.intp]
 Mask = NDArray[np.bool_]
 Numbers = NDArray[Any]
 
+ANCHOR = "anchor"
 _BLOCK_TAGS = (
     "body main article section div form center header footer nav aside menu dialog address hgroup details summary "
     "fieldset legend figure figcaption blockquote p pre hr ul ol li dl dt dd table caption thead tbody tfoot tr td th "
@@ -107,7 +108,8 @@ def flatten(root: Element) -> tuple[Tree, Pieces]:
         if type(node) is Element:
             index_of[node] = position = position + 1
             elements.append(node)
-            tag_names.append(node.tag)
+            # XHTML's <a id="…"/> is never closed for an HTML parser, and wraps paragraphs that are no links.
+            tag_names.append(ANCHOR if (tag := node.tag) == "a" and node.attr("href") is None else tag)
             parents.append(index_of[node.parent])
         elif type(node) is Text and (text := node.data.strip()):
             nodes.append(node)
@@ -118,9 +120,9 @@ def flatten(root: Element) -> tuple[Tree, Pieces]:
     parent = np.array(parents, np.intp)
     last_child = np.arange(len(parent))
     np.maximum.at(last_child, parent, np.arange(len(parent)))
-    tag = np.fromiter(map(_TAG_CODES.get, tag_names, repeat(0)), np.intp, len(parent))
+    codes = np.fromiter(map(_TAG_CODES.get, tag_names, repeat(0)), np.intp, len(parent))
     return (
-        Tree(elements, tag_names, tag, parent, _follow(last_child) + 1),
+        Tree(elements, tag_names, codes, parent, _follow(last_child) + 1),
         Pieces(nodes, texts, np.array(text_parents, np.intp), np.array(positions, np.intp)),
     )
 
