@@ -143,7 +143,9 @@ def test_a_page_whose_wrapper_is_named_as_a_side_column():
     assert (
         "shackle number 89"
         in read(
-            page(f"<h1>Shackles</h1><p>In stock.</p><div class=has-side-left>{cards}</div>{COPYRIGHT * 12}")
+            page(
+                f"<h1>Shackles</h1><p>In stock.</p><div class=has-side-left>{cards}</div><footer>{COPYRIGHT * 12}</footer>"
+            )
         ).content
     )
 
