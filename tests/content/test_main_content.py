@@ -140,14 +140,8 @@ def test_a_page_whose_wrapper_is_named_as_a_side_column():
     cards = each(
         "<div class=cell><a href=/p/{n}>Bronze shackle number {n}, 12 mm, tested to two tonnes</a></div>", range(90)
     )
-    assert (
-        "shackle number 89"
-        in read(
-            page(
-                f"<h1>Shackles</h1><p>In stock.</p><div class=has-side-left>{cards}</div><footer>{COPYRIGHT * 12}</footer>"
-            )
-        ).content
-    )
+    body = f"<h1>Shackles</h1><p>In stock.</p><div class=has-side-left>{cards}</div><footer>{COPYRIGHT * 12}</footer>"
+    assert "shackle number 89" in read(page(body)).content
 
 
 def test_a_player_above_the_text_leaves_its_address():
