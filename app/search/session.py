@@ -88,7 +88,8 @@ class HttpSession:
             url, headers=headers, cookies=self._cookies, policy=policy, follow_redirects=follow
         )
         async with opening as response:
-            text = decode(await response.read(self.limit), response.content_type)
+            body = await response.read(self.limit)
+            text = decode(body, response.content_type, html="html" in response.content_type.lower())
         if not follow and response.status // 100 == 3 and (location := response.raw_header("location")):
             target = redirect_target(url, location)
             if target.host in challenge_hosts:
