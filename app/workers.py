@@ -24,6 +24,8 @@ _INLINE_CHARACTERS = 100_000
 _LENGTH_BYTES = 8
 _QUICK_SECONDS = 0.06
 _SPARE_SECONDS = 5
+_MEDIUM_BYTES = MEGABYTE // 8
+_LARGE_BYTES = MEGABYTE // 2
 _HEAVY_BYTES = 2 * MEGABYTE
 _JOBS_PER_WORKER = 2000
 
@@ -56,14 +58,15 @@ class _Worker:
 
 
 class Workers:
-    """A job that turns out slow gives up its place to the next, so that small pages never wait behind large ones."""
+    """Large jobs can take only some of the processes, and a job that turns out slow lets the next one start."""
 
     def __init__(self, size: int, memory_mb: int, preload: Sequence[str]) -> None:
         self._size, self._memory_mb = size, memory_mb
         # One more than the cores, so that none stands idle while a job is handed over.
         self._quick = asyncio.Semaphore(size + 1)
-        self._heavy = asyncio.Semaphore(size)
-        self._all = asyncio.Semaphore(4 * size + 2)
+        # How many jobs over each size may run at once. Each limit leaves places that only smaller jobs can take.
+        places = {_HEAVY_BYTES: size, _LARGE_BYTES: 2 * size, _MEDIUM_BYTES: 3 * size + 1, 0: 4 * size + 2}
+        self._limits = {over: asyncio.Semaphore(count) for over, count in places.items()}
         self._idle: list[_Worker] = []
         self._starting: set[asyncio.Task[None]] = set()
         self._trimming: asyncio.TimerHandle | None = None
@@ -114,22 +117,26 @@ class Workers:
 
     async def _run(self, job: bytes) -> Any:
         heavy = len(job) > _HEAVY_BYTES
-        async with AsyncExitStack() as place:
-            await place.enter_async_context(self._heavy if heavy else self._quick)
-            async with self._all:
-                worker = await self._take_worker()
-                answer = asyncio.ensure_future(worker.ask(job))
-                try:
-                    if not heavy and not (await asyncio.wait([answer], timeout=_QUICK_SECONDS))[0]:
-                        await place.aclose()
-                    result = await answer
-                except BaseException:
-                    answer.cancel()
-                    worker.stop()
-                    raise
-                # Only ending a process gives back the memory that a large job took.
-                self._put_back(worker, retire=heavy or worker.jobs >= _JOBS_PER_WORKER)
-                return result
+        async with AsyncExitStack() as places, AsyncExitStack() as turn:
+            # From the strictest limit on, so that a job which waits holds no place that a smaller one could use.
+            for over, limit in self._limits.items():
+                if len(job) > over:
+                    await places.enter_async_context(limit)
+            if not heavy:
+                await turn.enter_async_context(self._quick)
+            worker = await self._take_worker()
+            answer = asyncio.ensure_future(worker.ask(job))
+            try:
+                await asyncio.wait([answer], timeout=_QUICK_SECONDS)
+                await turn.aclose()
+                result = await answer
+            except BaseException:
+                answer.cancel()
+                worker.stop()
+                raise
+            # Only ending a process gives back the memory that a large job took.
+            self._put_back(worker, retire=heavy or worker.jobs >= _JOBS_PER_WORKER)
+            return result
 
     async def _take_worker(self) -> _Worker:
         while True:

@@ -57,3 +57,17 @@ async def test_slow_jobs_let_quick_ones_by_and_die_when_cancelled(workers):
     for job in slow:
         job.cancel()
     await eventually(lambda: gone(pid))
+
+
+@pytest.mark.parametrize(("large", "small"), [(900_000, 0), (900_000, 300_000), (300_000, 0), (3_000_000, 900_000)])
+async def test_small_jobs_do_not_queue_behind_large_ones(workers, large, small):
+    endless = "__import__('time').sleep(600)"
+    slow = [asyncio.create_task(workers.run(eval, endless, {"body": bytes(large)})) for _ in range(20)]
+    await asyncio.sleep(0)
+    try:
+        async with asyncio.timeout(10):
+            assert await workers.run(len, bytes(small)) == small
+    finally:
+        for job in slow:
+            job.cancel()
+        await asyncio.wait(slow)
