@@ -50,6 +50,14 @@ def convert_or_list_links(source: Source) -> Document | list[Link]:
     return links_of(tree, source) or _storable(read_tree(tree, source))
 
 
+def render_reason(source: Source) -> str | None:
+    """Judges a page again, with the digests of its `unread` scripts. They change nothing else in its Document."""
+    from app.content.html.parse import parse
+    from app.content.html.read import read_tree
+
+    return read_tree(parse(source), source, judge_only=True).render_reason
+
+
 def digest_linked(link: Link, body: bytes, content_type: str, final_url: str) -> Digest:
     digest: Digest = resolve_name(link.digester)(body, content_type, final_url)
     return digest

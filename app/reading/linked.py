@@ -10,6 +10,7 @@ import httpx
 import msgspec
 
 from app import __version__
+from app.concurrency import unforeseen
 from app.content.convert import digest_linked
 from app.content.document import Digest, Link
 from app.errors import ToolError
@@ -18,7 +19,9 @@ from app.net.response import SizeLimit
 from app.reading.backends import Backends
 from app.reading.robots import check_robots
 
-_SECONDS = 1.5
+_DOWNLOAD_SECONDS = 1.5
+# Added for digests, so that a file which arrives just in time is not lost while it waits for a worker.
+_DIGEST_SECONDS = 3
 _MAX_FILES = 40
 _KEEP_SECONDS = 600
 _RETRY_SECONDS = 60
@@ -32,7 +35,8 @@ async def read_linked(
     Never fails: a file that is on another site, refused, too large or too slow is left out.
     """
     now = asyncio.get_running_loop().time()
-    until = now + min(_SECONDS, (deadline - now) / 2)
+    until = now + min(_DOWNLOAD_SECONDS, (deadline - now) / 2)
+    last_moment = until + min(_DIGEST_SECONDS, (deadline - now) / 4)
     digests: dict[str, bytes] = {}
     asked: set[str] = set()
 
@@ -43,7 +47,12 @@ async def read_linked(
                 tasks.create_task(read(link))
 
     async def read(link: Link) -> None:
-        if digest := await _cached(backends, link, page, policy, until):
+        try:
+            digest = await _cached(backends, link, page, policy, until, last_moment)
+        except Exception as error:  # noqa: BLE001
+            unforeseen(error)
+            return
+        if digest:
             digests[link.url] = digest.data
             start(digest.links)
 
@@ -53,7 +62,7 @@ async def read_linked(
 
 
 async def _cached(
-    backends: Backends, link: Link, page: httpx.URL, policy: AddressPolicy, until: float
+    backends: Backends, link: Link, page: httpx.URL, policy: AddressPolicy, until: float, last_moment: float
 ) -> Digest | None:
     # What only the allow list could reach is not for a public page to use.
     name = repr((__version__, link.digester, link.url, policy.led_by_public_page))
@@ -63,8 +72,11 @@ async def _cached(
             known: Digest | None = msgspec.msgpack.decode(stored, type=Digest | None)
             return known
     try:
-        digest, seconds = await _fetch(backends, link, page, policy, until)
-    except (ToolError, TimeoutError):
+        async with asyncio.timeout_at(last_moment):
+            digest, seconds = await _fetch(backends, link, page, policy, until)
+    except (ToolError, TimeoutError) as error:
+        if isinstance(error, ToolError) and error.code == "busy":
+            return None  # That says nothing about the file.
         # Remembered, so that the site's next page does not wait for it again.
         digest, seconds = None, _RETRY_SECONDS
     if seconds:

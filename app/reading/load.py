@@ -8,7 +8,7 @@ from pathlib import Path
 import httpx
 
 from app.browser import NotAPage
-from app.content.convert import convert, convert_or_list_links
+from app.content.convert import convert, convert_or_list_links, render_reason
 from app.content.document import Document, Source
 from app.errors import ToolError
 from app.files.roots import storage_errors
@@ -243,7 +243,7 @@ class Load:
             and not document.redirect
             and (scripts := await read(document.unread, deadline=self._deadline))
         ):
-            document = await run(convert, replace(source, linked={**source.linked, **scripts}))
+            document.render_reason = await run(render_reason, replace(source, linked={**source.linked, **scripts}))
         return document
 
     def _source(self, body: bytes, url: str, content_type: str, status: int, rendered: bool) -> Source:

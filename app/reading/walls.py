@@ -12,6 +12,7 @@ from app.reading.backends import Backends
 
 # Challenge and login pages are small.
 MAX_WALL_BYTES = 1024 * 1024
+_MAX_SECONDS = 10
 
 
 async def find_wall(
@@ -19,10 +20,10 @@ async def find_wall(
 ) -> Document | None:
     """The wall, with its `failure`. Reads the start of the body unless `body` is given.
 
-    A body that cannot be read and converted by `deadline` counts as no wall.
+    A body that cannot be read and converted soon, and by `deadline` at the latest, counts as no wall.
     """
     with suppress(ToolError, TimeoutError):
-        async with asyncio.timeout_at(deadline):
+        async with asyncio.timeout_at(min(deadline, asyncio.get_running_loop().time() + _MAX_SECONDS)):
             if body is None:
                 body = await take(response.chunks(page_limit(backends.settings.max_page_bytes)), MAX_WALL_BYTES)
             source = Source(body, str(response.url), response.content_type, response.status)

@@ -1,9 +1,13 @@
 """WebFetch and the files that a page leans on: its style sheets, and the document that it frames."""
 
+import time
+
 import pytest
 
+from app.reading import linked
 from tests.content.html_pages import article, page
 from tests.content.samples import long_pdf
+from tests.faults import failing_once
 from tests.harness import PUBLIC
 
 HIDES = ".x{display:none}"
@@ -44,6 +48,25 @@ async def test_a_slow_or_broken_sheet_neither_fails_the_page_nor_is_asked_for_ag
         text = await content(service, site.serve(path, linking(*sheets)))
         assert "survey boat" in text and "Secret" not in text
     assert len(site.seen("/slow.css")) == len(site.seen("/broken.css")) == 1
+
+
+def endless_digest(*arguments):
+    time.sleep(600)
+
+
+async def test_a_sheet_whose_digest_never_ends_does_not_cost_the_page(start_service, site, monkeypatch):
+    service = await start_service(deadline_seconds=10)
+    monkeypatch.setattr(linked, "digest_linked", endless_digest)
+    monkeypatch.setattr(linked, "_DIGEST_SECONDS", 0)
+    site.serve("/a.css", HIDES, "text/css")
+    assert "survey boat" in await content(service, site.serve("/", linking("a.css")))
+
+
+async def test_an_unforeseen_fault_in_a_sheet_costs_neither_the_page_nor_other_sheets(service, site, monkeypatch):
+    monkeypatch.setattr(linked, "_fetch", failing_once(linked._fetch))
+    site.serve("/b.css", HIDES, "text/css")
+    text = await content(service, site.serve("/", linking("a.css", "b.css")))
+    assert "survey boat" in text and "Secret" not in text
 
 
 async def test_only_so_many_sheets_are_read_and_none_of_another_site(service, site, start_site):

@@ -37,7 +37,8 @@ def links_of(tree: turbohtml.Document, source: Source) -> list[Link]:
     return sheet_links(tree, tree.base_url(source.url), source.url)
 
 
-def read_tree(tree: turbohtml.Document, source: Source) -> Document:
+def read_tree(tree: turbohtml.Document, source: Source, *, judge_only: bool = False) -> Document:
+    """With `judge_only`, it stops before the content is chosen and written."""
     base_url = tree.base_url(source.url)
     refresh = tree.meta_refresh(base_url)
     matches = find_matches(tree, source.selector) if source.selector else None
@@ -66,6 +67,8 @@ def read_tree(tree: turbohtml.Document, source: Source) -> Document:
             document.note = "The selector matches only what readers of the page do not see."
     if document.failure is None and source.status < 400:
         _judge(document, survey, source, matched=matches != [])
+    if judge_only:
+        return document
 
     if source.format == "links":
         document.content = list_links([root], base_url)
