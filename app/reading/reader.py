@@ -2,6 +2,7 @@
 
 import asyncio
 
+from app.concurrency import unforeseen
 from app.errors import ToolError
 from app.net.response import Response
 from app.reading.backends import Backends
@@ -15,25 +16,25 @@ from app.reading.walls import find_wall
 class Reader:
     def __init__(self, backends: Backends) -> None:
         self._backends = backends
+        self.snapshots = Snapshots(backends.cache, backends.settings.snapshot_seconds)
 
     async def read(self, request: PageRequest) -> Page:
         """The whole page as it is now. The origin is always asked, conditionally where it can be."""
         started = asyncio.get_running_loop().time()
-        snapshots = Snapshots(self._backends.cache, request)
         try:
             async with asyncio.timeout_at(request.deadline):
-                previous = await snapshots.find()
+                previous = await self.snapshots.find(request)
                 page = await Load(self._backends, request).run(previous)
                 is_long = request.keep_over is not None and len(page.content) > request.keep_over
                 if previous or page.validators or is_long:
-                    await snapshots.keep(page, self._backends.settings.snapshot_seconds)
+                    await self.snapshots.keep(request, page)
         except TimeoutError:
             raise too_slow(request.deadline - started) from None
+        except ToolError:
+            raise
+        except Exception as error:  # noqa: BLE001
+            raise unforeseen(error) from None
         return page
-
-    async def kept(self, request: PageRequest, snapshot: str | None) -> Page | None:
-        """The named version of the page, or else the latest, if it is still kept."""
-        return await Snapshots(self._backends.cache, request).find(snapshot)
 
     async def check_response(self, response: Response, deadline: float, body: bytes | None = None) -> None:
         """Raises what explains a response that the caller fetched itself, if it is a wall or its status is an error.

@@ -6,13 +6,17 @@ from typing import Generic, TypeVar
 
 from app.concurrency import Scheduler, Unfinished
 from app.errors import ToolError
-from app.models.base import Attempt
-from app.reading.page import PageRequest
-from app.reading.reader import too_slow
+from app.models.base import Attempt, join_notes
+from app.reading.page import Page, PageRequest
+from app.reading.reader import Reader, too_slow
 from app.settings import Settings
 
 T = TypeVar("T")
 _UNTRIED = ToolError("timeout", "Time ran out before this URL was tried. Fetch it in a call of its own.")
+_READ_AFRESH = (
+    "No text was kept for these arguments, so the page was read afresh and offset may not fit. "
+    "Pass snapshot to have that checked."
+)
 
 
 @dataclass(slots=True)
@@ -45,6 +49,32 @@ async def read_top(
     scheduler = Scheduler(deadline=deadline, overlap=settings.patience_seconds, drop_overdue=True)
     outcomes = await scheduler.run(requests, read, count)
     return _batch(requests, outcomes + [_UNTRIED] * (count - len(outcomes)))
+
+
+async def resume(
+    reader: Reader, requests: Sequence[PageRequest], snapshot: str | None, settings: Settings
+) -> Batch[Page]:
+    """The text that an earlier `read_first` gave: as it was kept, or else read again and compared with `snapshot`."""
+    if (choice := await reader.snapshots.find_choice(requests)) and snapshot in (None, choice[1]):
+        requests, snapshot = [choice[0]], choice[1]
+    kept = {request.url: page for request in requests if (page := await reader.snapshots.find(request, snapshot))}
+    if len({page.snapshot for page in kept.values()}) > 1:
+        advice = "Pass the snapshot of the reply to continue, or only its url."
+        raise ToolError("invalid_argument", f"offset: more than one of these URLs has been read. {advice}")
+    if kept:
+        url = next(iter(kept))
+        return Batch({url: kept[url]})
+
+    async def read_again(request: PageRequest) -> Page:
+        page = await reader.read(request)
+        if snapshot is None:
+            page.note = join_notes(page.note, _READ_AFRESH)
+        elif snapshot != page.snapshot:
+            message = "The page has changed since that snapshot, so the offset no longer fits. Start again at offset 0."
+            raise ToolError("page_changed", message)
+        return page
+
+    return await read_first(requests, read_again, settings)
 
 
 def _batch(requests: Sequence[PageRequest], outcomes: Sequence[T | ToolError | Unfinished]) -> Batch[T]:

@@ -5,7 +5,7 @@ from dataclasses import replace
 from app.models.base import Problem, join_notes
 from app.models.search import SearchResult
 from app.reading import PageRequest
-from app.reading.excerpts import Excerpt, excerpt
+from app.reading.pieces import Piece, cut_piece
 from app.reading.several import read_top
 from app.tools.services import Services
 
@@ -20,12 +20,14 @@ async def read_results(
     if not (count := min(count, len(results))):
         return None
 
-    async def read(request: PageRequest) -> Excerpt:
+    async def read(request: PageRequest) -> Piece:
         page = await services.reader.read(request)
-        piece = await excerpt(page, services.workers, _SHARED_LENGTH // count, intent)
+        piece = await cut_piece(page, services.workers, _SHARED_LENGTH // count, intent)
         return replace(piece, note=join_notes(page.note, piece.note))
 
-    requests = [PageRequest(result.url, services.network.policy, deadline, own_files=True) for result in results]
+    # These URLs are an engine's, and the allow list is for the caller's own.
+    policy = services.network.policy.after_public_page
+    requests = [PageRequest(result.url, policy, deadline) for result in results]
     batch = await read_top(requests, read, services.settings, count)
     attempts = {attempt.url: attempt for attempt in batch.attempts}
     notes = []

@@ -5,41 +5,45 @@ from dataclasses import asdict
 
 from app.content import paging
 from app.errors import ToolError
-from app.models.base import Failure, Problem, join_notes
+from app.models.base import Attempt, Failure, Problem, join_notes
 from app.models.fetch import OmittedPart, OutlineEntry, WebFetchArguments, WebFetchReply
 from app.reading import Page, PageRequest, View
-from app.reading.excerpts import excerpt
-from app.reading.several import read_first
+from app.reading.pieces import cut_piece
+from app.reading.several import read_first, resume
 from app.tools.services import Call
 from app.workers import Workers
 
 
 async def web_fetch(arguments: WebFetchArguments, call: Call) -> WebFetchReply | Failure:
-    services, reader = call.services, call.services.reader
+    reader, settings, workers = call.services.reader, call.services.settings, call.services.workers
     urls = list(dict.fromkeys(arguments.url))
     requests = _requests(urls, arguments, call)
 
-    # A caller that reads on often repeats the whole list, of which any URL may have been the one that worked.
-    for index, request in enumerate(requests if arguments.offset else ()):
-        if page := await reader.kept(request, arguments.snapshot):
-            return await _reply(page, urls[index:], arguments, services.workers)
-
-    async def read(request: PageRequest) -> Page:
+    async def read(request: PageRequest) -> tuple[WebFetchReply, str]:
         page = await reader.read(request)
-        if arguments.offset and arguments.snapshot not in (None, page.snapshot):
-            message = "The page has changed since that snapshot, so the offset no longer fits. Start again at offset 0."
-            raise ToolError("page_changed", message)
-        return page
+        return await _reply(request.url, page, arguments, workers), page.snapshot
 
-    batch = await read_first(requests, read, services.settings)
-    if not batch.results:
-        first = batch.attempts[0]
-        message = first.message if len(urls) == 1 else f"All {len(urls)} URLs failed. The first: {first.message}"
-        return Failure(error=Problem(code=first.code, message=message), attempts=batch.attempts)
-    [(url, page)] = batch.results.items()
-    reply = await _reply(page, urls[urls.index(url) :], arguments, services.workers)
-    reply.attempts = batch.attempts or None
+    if arguments.offset:
+        resumed = await resume(reader, requests, arguments.snapshot, settings)
+        if not resumed.results:
+            return _failure(resumed.attempts)
+        [(url, page)] = resumed.results.items()
+        reply, attempts = await _reply(url, page, arguments, workers), resumed.attempts
+    else:
+        batch = await read_first(requests, read, settings)
+        if not batch.results:
+            return _failure(batch.attempts)
+        [(reply, snapshot)], attempts = batch.results.values(), batch.attempts
+        await reader.snapshots.keep_choice(requests, urls.index(reply.url), snapshot)
+    reply.attempts = attempts or None
+    reply.remaining = urls[urls.index(reply.url) + 1 :] or None
     return reply
+
+
+def _failure(attempts: list[Attempt]) -> Failure:
+    first = attempts[0]
+    message = first.message if len(attempts) == 1 else f"All {len(attempts)} URLs failed. The first: {first.message}"
+    return Failure(error=Problem(code=first.code, message=message), attempts=attempts)
 
 
 def _requests(urls: list[str], arguments: WebFetchArguments, call: Call) -> list[PageRequest]:
@@ -56,13 +60,12 @@ def _requests(urls: list[str], arguments: WebFetchArguments, call: Call) -> list
     ]
 
 
-async def _reply(page: Page, urls: list[str], arguments: WebFetchArguments, workers: Workers) -> WebFetchReply:
-    """`urls` starts with the one that gave the page."""
-    piece = await excerpt(page, workers, arguments.max_length, arguments.query, arguments.offset)
+async def _reply(url: str, page: Page, arguments: WebFetchArguments, workers: Workers) -> WebFetchReply:
+    piece = await cut_piece(page, workers, arguments.max_length, arguments.query, arguments.offset)
     is_long = len(page.content) > arguments.max_length
     outline = await workers.scan(paging.outline, page.content) if is_long and not arguments.offset else []
     return WebFetchReply(
-        url=urls[0],
+        url=url,
         final_url=page.final_url,
         title=page.title,
         content=piece.content,
@@ -78,6 +81,5 @@ async def _reply(page: Page, urls: list[str], arguments: WebFetchArguments, work
         published=page.published,
         author=page.author,
         file_url=page.file_url,
-        remaining=urls[1:] or None,
         note=join_notes(page.note, piece.note),
     )

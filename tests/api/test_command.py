@@ -48,14 +48,18 @@ def test_every_argument_is_an_option(tool, capsys, monkeypatch):
 
 
 async def test_search_joins_its_words_and_lists_results(tmp_path, start_site, site):
+    # Only public results are read, so the site plays the proxy through which a public name is reached.
+    site.serve("/", ARTICLE)
     hits = [
-        Hit("Tide tables", site.serve("/", ARTICLE), "Tide tables for the coast."),
+        Hit("Tide tables", "http://tides.test/", "Tide tables for the coast."),
         Hit("More tide tables", site.url + "/2"),
     ]
     bing = StandIn(await start_site(), "bing", hits)
-    finished = await run_webtools(tmp_path, "search", "tide", "tables", "-n", "1", "--read", "1", **bing.settings)
+    finished = await run_webtools(
+        tmp_path, "search", "tide", "tables", "-n", "1", "--read", "1", proxy=site.url, **bing.settings
+    )
     assert bing.searches[0].query["q"] == "tide tables"
-    assert finished.stdout.startswith(f"1. Tide tables\n{site.url}/\nTide tables for the coast.\n")
+    assert finished.stdout.startswith("1. Tide tables\nhttp://tides.test/\nTide tables for the coast.\n")
     assert "潮汐 follow the moon" in finished.stdout
     assert "More tide tables" not in finished.stdout
 

@@ -1,13 +1,21 @@
 """WebSearch's arguments: filters, `read` and `expected`."""
 
 import asyncio
+from pkgutil import resolve_name
 
 import pytest
 from aiohttp import web
 
+from tests.faults import failing_once
+from tests.harness import PUBLIC
 from tests.search.standins import CHALLENGE, DECOY, EMPTY, HANG, Hit, relevant
 
 QUERY = "tidal power stations"
+
+
+@pytest.fixture
+async def public(start_site):
+    return await start_site(PUBLIC)
 
 
 def hits(*urls):
@@ -99,7 +107,7 @@ async def test_nothing_found_repeats_what_was_expected(engine, serve):
     assert "duckduckgo refused" in reply["note"]
 
 
-async def test_read_fetches_at_once_and_shares_the_length(engine, serve, site):
+async def test_read_fetches_at_once_and_shares_the_length(engine, serve, public):
     all_asked = asyncio.Barrier(3)
 
     async def page(request):
@@ -107,24 +115,26 @@ async def test_read_fetches_at_once_and_shares_the_length(engine, serve, site):
         text = "</p><p>".join(f"Paragraph {n} is about the barrage and its many turbines." for n in range(300))
         return web.Response(text=article(text), content_type="text/html")
 
-    service = await serve(await engine("bing", hits(*(site.handle(f"/{n}", page) for n in range(5)))))
+    service = await serve(await engine("bing", hits(*(public.handle(f"/{n}", page) for n in range(5)))))
     results = (await service.ok("WebSearch", query=QUERY, read=3))["results"]
     assert [result.get("truncated") for result in results] == [True, True, True, None, None]
     assert 7000 < sum(len(result.get("content", "")) for result in results) <= 8000
     assert "content" not in (await service.ok("WebSearch", query=QUERY))["results"][0]
 
 
-async def test_intent_chooses_the_passages(engine, serve, site):
+async def test_intent_chooses_the_passages(engine, serve, public):
     filler = "</p><p>".join(f"Paragraph {n} is about the barrage and its many turbines." for n in range(400))
-    url = site.serve("/", article(f"{filler}</p><p>Salmon pass by a ladder on the west bank, built for them in 1966."))
+    url = public.serve(
+        "/", article(f"{filler}</p><p>Salmon pass by a ladder on the west bank, built for them in 1966.")
+    )
     service = await serve(await engine("bing", hits(url)))
     reply = await service.ok("WebSearch", query=QUERY, read=1, intent="how salmon get past")
     assert "ladder" in reply["results"][0]["content"]
 
 
-async def test_the_next_result_replaces_one_that_fails_or_hangs(engine, serve, site):
-    good = [site.serve(f"/{n}", article("The barrage makes power from every tide. " * 20)) for n in range(2)]
-    bing = await engine("bing", hits(f"{site.url}/gone", site.serve("/slow", delay=60), *good))
+async def test_the_next_result_replaces_one_that_fails_or_hangs(engine, serve, public):
+    good = [public.serve(f"/{n}", article("The barrage makes power from every tide. " * 20)) for n in range(2)]
+    bing = await engine("bing", hits(f"{public.url}/gone", public.serve("/slow", delay=60), *good))
     service = await serve(bing, patience_seconds=1)
     await service.ok("WebFetch", url=good[0])
     results = (await service.ok("WebSearch", query=QUERY, read=2))["results"]
@@ -132,8 +142,8 @@ async def test_the_next_result_replaces_one_that_fails_or_hangs(engine, serve, s
     assert all("barrage" in result["content"] for result in results[2:])
 
 
-async def test_read_keeps_the_deadline(engine, serve, site):
-    service = await serve(await engine("bing", hits(site.serve("/", delay=60))), deadline_seconds=1)
+async def test_read_keeps_the_deadline(engine, serve, public):
+    service = await serve(await engine("bing", hits(public.serve("/", delay=60))), deadline_seconds=1)
     reply = await service.ok("WebSearch", query=QUERY, read=1)
     assert reply["results"][0]["error"]["code"] == "timeout"
     assert "Only 0 of 1" in reply["note"]
@@ -145,3 +155,32 @@ async def test_an_engines_address_is_open_to_search_but_not_to_read(engine, serv
     reply = await (await serve(bing, allow_hosts="")).ok("WebSearch", query=QUERY, read=1)
     assert reply["results"][0]["error"]["code"] == "refused_address"
     assert not bing.site.seen("/private")
+
+
+async def test_read_does_not_inherit_the_allow_list(engine, serve, site):
+    url = site.serve("/private", article("Secret"))
+    service = await serve(await engine("bing", hits(url)))
+    reply = await service.ok("WebSearch", query=QUERY, read=1)
+    assert reply["results"][0]["error"]["code"] == "refused_address"
+    assert not site.seen("/private")
+    await service.ok("WebFetch", url=url)
+
+
+async def test_read_does_not_open_a_saved_file(engine, serve, public):
+    bing = await engine("bing")
+    service = await serve(bing)
+    saved = await service.ok("FileDownload", url=public.serve("/a.txt", "Secret figures", "text/plain"))
+    link = saved["fileUrl"].replace(service.url, public.url)
+    bing.answer(hits(link))
+    reply = await service.ok("WebSearch", query=QUERY, read=1)
+    assert reply["results"][0]["error"]["code"] == "http_status"
+    assert "Secret" in (await service.ok("WebFetch", url=link))["content"]
+
+
+@pytest.mark.parametrize("step", ["app.reading.load.Page.of", "app.content.paging.cut"])
+async def test_an_unforeseen_fault_in_a_page_costs_only_its_content(engine, serve, public, monkeypatch, step):
+    monkeypatch.setattr(step, failing_once(resolve_name(step)))
+    urls = [public.serve(f"/{n}", article("The barrage makes power from every tide. " * 300)) for n in range(2)]
+    reply = await (await serve(await engine("bing", hits(*urls)))).ok("WebSearch", query=QUERY, read=1)
+    assert reply["urls"] == urls
+    assert reply["results"][0]["error"]["code"] == "internal" and "barrage" in reply["results"][1]["content"]

@@ -1,9 +1,11 @@
 import asyncio
+from pkgutil import resolve_name
 
 import httpx
 import pytest
 from aiohttp import web
 
+from tests.faults import failing_once
 from tests.servers import closed_port, eventually
 
 APP = """<div id=root></div><script>setTimeout(() => {
@@ -237,3 +239,44 @@ async def test_robots(service, start_service, site):
         assert (await obedient.error("WebFetch", **arguments))["code"] == "robots_disallowed"
     assert (len(site.seen("/robots.txt")), site.seen("/private")) == (1, [])
     await service.ok("WebFetch", url=private)
+
+
+async def test_an_offset_continues_the_url_that_was_read(service, site):
+    first, second = site.serve("/a", manual("first")), site.serve("/b", manual("second"))
+    await service.ok("WebFetch", url=first)
+    site.serve("/a", status=500)
+    start = await service.ok("WebFetch", url=[first, second])
+    site.serve("/a", manual("third"))
+    await service.ok("WebFetch", url=first)
+    piece = await service.ok("WebFetch", url=[first, second], offset=start["nextOffset"])
+    assert (piece["url"], piece["snapshot"]) == (second, start["snapshot"])
+
+    other_list = {"url": [first, second, f"{site.url}/c"], "offset": start["nextOffset"]}
+    refusal = await service.client.post("/tools/WebFetch", json=other_list)
+    assert refusal.status_code == 422 and "snapshot" in refusal.json()["error"]["message"]
+    assert (await service.ok("WebFetch", **other_list, snapshot=start["snapshot"]))["url"] == second
+
+
+@pytest.mark.parametrize("shaping", [{"render": "always"}, {"waitFor": "h1"}])
+async def test_an_offset_continues_the_text_that_its_arguments_shaped(service, site, shaping):
+    script = "<script>document.body.innerHTML = document.body.innerHTML.replaceAll('first', 'scripted')</script>"
+    url = site.serve("/", manual() + script)
+    rendered = await service.ok("WebFetch", url=url, **shaping)
+    static = await service.ok("WebFetch", url=url, render="never")
+    assert "scripted" in (await service.ok("WebFetch", url=url, offset=9000, **shaping))["content"]
+    assert (await service.ok("WebFetch", url=url, offset=9000, render="never"))["snapshot"] == static["snapshot"]
+    assert "scripted" in (await service.ok("WebFetch", url=url, offset=9000, snapshot=rendered["snapshot"]))["content"]
+
+
+async def test_an_offset_into_a_text_that_was_not_kept_says_so(service, site):
+    url = site.serve("/", manual())
+    assert "read afresh" in (await service.ok("WebFetch", url=url, offset=9000))["note"]
+    assert "note" not in await service.ok("WebFetch", url=url, offset=18000)
+
+
+@pytest.mark.parametrize("step", ["app.reading.load.Page.of", "app.content.paging.cut"])
+async def test_an_unforeseen_fault_costs_only_its_url(service, site, monkeypatch, step):
+    monkeypatch.setattr(step, failing_once(resolve_name(step)))
+    urls = [site.serve("/a", manual()), site.serve("/b", manual())]
+    reply = await service.ok("WebFetch", url=urls)
+    assert [attempt["code"] for attempt in reply["attempts"]] == ["internal"]

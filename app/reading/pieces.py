@@ -11,14 +11,14 @@ from app.workers import Workers
 
 
 @dataclass(frozen=True, slots=True)
-class Excerpt:
+class Piece:
     content: str
     truncated: bool = False
     next_offset: int | None = None
     note: str | None = None
 
 
-async def excerpt(page: Page, workers: Workers, max_length: int, query: str | None, offset: int = 0) -> Excerpt:
+async def cut_piece(page: Page, workers: Workers, max_length: int, query: str | None, offset: int = 0) -> Piece:
     """From `offset` if there is one; else the passages that match `query`; else from the URL's fragment or the top."""
     content, start, note = page.content, offset, None
     if offset:
@@ -27,13 +27,13 @@ async def excerpt(page: Page, workers: Workers, max_length: int, query: str | No
             raise ToolError("invalid_argument", message)
         note = "query is not applied together with offset." if query else None
     elif len(content) <= max_length:
-        return Excerpt(content)
+        return Piece(content)
     elif query:
         if found := await workers.run(best_passages, content, query, max_length):
-            return Excerpt(found, truncated=True, note="These are only the passages that match query.")
+            return Piece(found, truncated=True, note="These are only the passages that match query.")
         note = "No passage matches query, so this is the start of the page."
     elif start := page.anchors.get(unquote(page.final_url.partition("#")[2]), 0):
         note = f"This starts at the URL's #fragment, offset {start}. Leave that out to read from the top."
     end = paging.cut(content, start, max_length)
     truncated = end < len(content)
-    return Excerpt(content[start:end], truncated, end if truncated else None, note)
+    return Piece(content[start:end], truncated, end if truncated else None, note)
