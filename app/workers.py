@@ -12,8 +12,7 @@ import traceback
 from collections.abc import Callable, Sequence
 from contextlib import AsyncExitStack, suppress
 from multiprocessing.process import BaseProcess
-from pkgutil import resolve_name
-from typing import Any, ParamSpec, TypeVar, overload
+from typing import Any, ParamSpec, TypeVar
 
 from app.errors import ToolError
 from app.settings import MEGABYTE
@@ -85,13 +84,7 @@ class Workers:
         task.add_done_callback(self._starting.discard)
         return task
 
-    @overload
-    async def run(self, function: Callable[P, T], /, *arguments: P.args, **options: P.kwargs) -> T: ...
-
-    @overload
-    async def run(self, function: str, /, *arguments: object) -> Any: ...
-
-    async def run(self, function: Callable[..., Any] | str, /, *arguments: object, **options: object) -> Any:
+    async def run(self, function: Callable[P, T], /, *arguments: P.args, **options: P.kwargs) -> T:
         """Call a module-level function in a worker. Cancelling kills the worker."""
         job = pickle.dumps((function, arguments, options), pickle.HIGHEST_PROTOCOL)
         # A second try tells a worker that something else killed from input that kills workers.
@@ -181,7 +174,7 @@ def _serve(connection: socket.socket, memory_mb: int) -> None:
 def _call(job: bytes) -> object:
     try:
         function, arguments, options = pickle.loads(job)
-        return (resolve_name(function) if isinstance(function, str) else function)(*arguments, **options)
+        return function(*arguments, **options)
     except ToolError as error:
         return error
     except MemoryError:

@@ -10,7 +10,7 @@ import sys
 from collections.abc import Callable, Iterator
 from typing import Any
 
-from tests.content import samples
+from support import samples
 
 # Each job gets a new process, so that its peak memory is its own. The clock starts once the input is in.
 JOB = """

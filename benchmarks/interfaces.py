@@ -15,8 +15,8 @@ import uvloop
 from app.models.catalog import TOOLS
 from benchmarks.documents import table as rows
 from benchmarks.rig import Rig, manual, rig, row, table
-from tests.content import samples
-from tests.processes import run_webtools
+from support import samples
+from support.processes import run_webtools
 
 Arguments = dict[str, Any]
 
@@ -38,7 +38,8 @@ def cases(bench: Rig) -> Iterator[tuple[str, str, Arguments]]:
 
 
 async def over_rest(bench: Rig, tool: str, arguments: Arguments) -> bool:
-    return bool((await bench.call(tool, arguments))["ok"])
+    reply = await bench.call(tool, arguments)
+    return reply["ok"] and not any("error" in result for result in reply.get("results", ()))
 
 
 async def over_mcp(bench: Rig, tool: str, arguments: Arguments) -> bool:
@@ -92,7 +93,7 @@ async def beside_heavy_work(bench: Rig) -> None:
 
 
 async def main() -> None:
-    async with rig(search_cache_seconds=0) as bench:
+    async with rig(origin_is_proxy=True, search_cache_seconds=0) as bench:
         table("Median ms", "REST", "MCP", "Command")
         for name, tool, arguments in list(cases(bench)):
             ways = ((7, over_rest), (7, over_mcp), (3, by_command))

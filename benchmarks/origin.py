@@ -7,7 +7,7 @@ from pathlib import Path
 
 from aiohttp import web
 
-from tests.search.standins import Hit, bing_page
+from support.standins import Hit, bing_page
 
 SCRIPTED_TEXT = "Row 19 arrived by script"
 _SCRIPTED = """<!doctype html><title>Board</title><div id="app"></div><script>
@@ -36,7 +36,7 @@ def origin(folder: Path) -> web.Application:
 
     async def search(request: web.Request) -> web.Response:
         query, name = request.query["q"], "large" if "large" in request.query["q"] else "small"
-        hits = [Hit(f"{query} {n}", f"http://{request.host}/pages/{name}.html?n={n}", query) for n in range(10)]
+        hits = [Hit(f"{query} {n}", f"http://pages.test/pages/{name}.html?n={n}", query) for n in range(10)]
         return web.Response(text=bing_page(hits), content_type="text/html")
 
     app = web.Application()

@@ -12,8 +12,8 @@ from typing import Any
 import aiohttp
 
 from benchmarks.meter import Run, drive
-from tests.processes import ROOT, serving_process
-from tests.servers import closed_port
+from support.processes import ROOT, serving_process
+from support.servers import closed_port
 
 
 @dataclass
@@ -38,7 +38,8 @@ class Rig:
 
 
 @asynccontextmanager
-async def rig(**overrides: object) -> AsyncIterator[Rig]:
+async def rig(*, origin_is_proxy: bool = False, **overrides: object) -> AsyncIterator[Rig]:
+    """A search reads only public hosts, which the origin can stand in for as the proxy."""
     with tempfile.TemporaryDirectory() as name:
         folder = Path(name)
         command = (sys.executable, "-m", "benchmarks.origin", name)
@@ -46,7 +47,8 @@ async def rig(**overrides: object) -> AsyncIterator[Rig]:
         try:
             origin = f"http://127.0.0.1:{int(await process.stdout.readline())}"
             # Saved pages name real hosts. Behind a proxy that is not there, those are neither resolved nor dialled.
-            settings = {"bing_url": origin, "proxy": f"http://127.0.0.1:{closed_port()}"} | overrides
+            proxy = origin if origin_is_proxy else f"http://127.0.0.1:{closed_port()}"
+            settings = {"bing_url": origin, "proxy": proxy} | overrides
             async with (
                 serving_process(folder, **settings) as service,
                 aiohttp.ClientSession(connector=aiohttp.TCPConnector(limit=0)) as session,

@@ -12,6 +12,7 @@ import tempfile
 import time
 from collections import Counter
 from collections.abc import Awaitable, Callable
+from contextlib import AsyncExitStack
 from pathlib import Path
 from typing import Any
 
@@ -20,9 +21,9 @@ import aiohttp
 from app.search.engines import ENGINES
 from app.search.judge import judge, pieces_of, weight
 from app.search.query import Query
-from tests.conftest import running_service
-from tests.search.standins import Hit, StandIn
-from tests.servers import Site
+from support.harness import PUBLIC, running_service
+from support.servers import Site
+from support.standins import Hit, StandIn
 
 ROUNDS = 100
 PAGE_SECONDS = (0.3, 0.4, 0.5)
@@ -76,8 +77,12 @@ async def time_page(page: SavedPage, site: Site, folder: Path, clock: Clock) -> 
 
 async def time_reading(site: Site, folder: Path) -> float:
     text = "<article><h1>Tides</h1>" + "<p>The barrage makes power from every tide, by day and by night.</p>" * 200
-    hits = [Hit("Tidal power", site.serve(f"/{delay}", text, delay=delay)) for delay in PAGE_SECONDS]
-    async with running_service(folder, search_cache_seconds=0, **StandIn(site, "bing", hits).settings) as service:
+    public = await Site(PUBLIC).start()
+    hits = [Hit("Tidal power", public.serve(f"/{delay}", text, delay=delay)) for delay in PAGE_SECONDS]
+    async with AsyncExitStack() as stack:
+        stack.push_async_callback(public.stop)
+        settings = StandIn(site, "bing", hits).settings
+        service = await stack.enter_async_context(running_service(folder, search_cache_seconds=0, **settings))
 
         async def read() -> None:
             reply = await service.ok("WebSearch", query="tidal power", read=3)

@@ -17,7 +17,7 @@ import uvloop
 from benchmarks.meter import drive, family, memory_mb
 from benchmarks.origin import SCRIPTED_TEXT
 from benchmarks.rig import Rig, manual, rig, row, table
-from tests.content import samples
+from support import samples
 from training.corpus import load_pages
 
 ROUNDS, CALLS, WARM_UP_ROUNDS = 10, 2000, 2

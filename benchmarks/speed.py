@@ -21,7 +21,7 @@ from app.browser.locate import find_browser
 from benchmarks.meter import Run, drive, memory_mb
 from benchmarks.origin import SCRIPTED_TEXT
 from benchmarks.rig import Rig, manual, rig, row, table
-from tests.processes import ROOT, run, serving_process
+from support.processes import ROOT, run, serving_process
 from training.corpus import load_pages, load_scorer
 
 PEER_PYTHON = ROOT / ".venv-peers/bin/python"

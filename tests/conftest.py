@@ -1,12 +1,12 @@
 import os
-from contextlib import AsyncExitStack, asynccontextmanager
+from contextlib import AsyncExitStack
 from pathlib import Path
 
-import httpx
 import pytest
 from hypothesis import settings as hypothesis_settings
 
-from tests.servers import Site, serving
+from support.harness import running_service
+from support.servers import Site
 
 hypothesis_settings.register_profile("seeded", derandomize=True, database=None, deadline=None)
 hypothesis_settings.load_profile("seeded")
@@ -46,18 +46,6 @@ async def start_site():
 @pytest.fixture
 async def site(start_site):
     return await start_site()
-
-
-@asynccontextmanager
-async def running_service(folder, network_options=None, **overrides):
-    from app.main import create_app
-    from tests.harness import Service, loopback_network, loopback_settings
-
-    settings = loopback_settings(folder, **overrides)
-    app = create_app(settings, network=loopback_network(settings, **network_options or {}))
-    limits = httpx.Limits(max_connections=None)
-    async with serving(app) as url, httpx.AsyncClient(base_url=url, timeout=60, limits=limits) as client:
-        yield Service(url, settings, app, client)
 
 
 @pytest.fixture(scope="session")

@@ -9,7 +9,7 @@ import pytest
 
 from app.errors import ToolError
 from app.workers import Workers
-from tests.servers import eventually
+from support.servers import eventually
 
 
 @pytest.fixture

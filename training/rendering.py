@@ -19,7 +19,7 @@ from app.content.html.parse import parse
 from app.content.html.read import clean_and_survey, links_of
 from app.content.html.render_decision import WEIGHTS_FILE, Evidence, Weights, certain_reason
 from app.content.html.render_signs import Signs
-from tests.content import html_pages, page_kinds
+from support import html_pages, page_kinds
 from training.corpus import FOLDS, SavedPage, load_pages, load_scorer
 from training.sites import load_records
 from training.sites.records import A_LITTLE_TEXT, total

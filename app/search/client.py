@@ -150,10 +150,9 @@ class EngineClient:
         """The parser holds the GIL, so a thread would not free the event loop."""
         try:
             async with asyncio.timeout(self._settings.search_timeout_seconds):
-                reading: _Reading = await self._workers.run(f"{__name__}:read_page", self.engine.name, page, query)
+                return await self._workers.run(read_page, self.engine.name, page, query)
         except (TimeoutError, ToolError):
             raise ToolError("conversion_failed", "Its page was too complex to parse.") from None
-        return reading
 
 
 def read_page(engine: str, page: str, query: Query) -> _Reading:

@@ -156,10 +156,7 @@ class _Reading:
         max_bytes, select = self._arguments.max_bytes, self._arguments.select
         try:
             async with asyncio.timeout_at(deadline):
-                shown: Excerpt = await self._services.workers.run(
-                    "app.content.excerpt:excerpt", body, max_bytes, select
-                )
-                return shown
+                return await self._services.workers.run(excerpt, body, max_bytes, select)
         except TimeoutError:
             cause = "ran past the timeout"
         except ToolError as error:

@@ -8,7 +8,7 @@ from aiohttp import web
 
 from app.models.catalog import TOOLS
 from app.tools import run
-from tests.servers import closed_port, eventually
+from support.servers import closed_port, eventually
 
 
 def refusal(response, status, code):

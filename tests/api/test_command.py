@@ -12,8 +12,8 @@ import pytest
 
 from app.cli import main
 from app.models.catalog import TOOLS
-from tests.processes import WEBTOOLS, environment, run, run_webtools
-from tests.search.standins import Hit, StandIn
+from support.processes import WEBTOOLS, environment, run, run_webtools
+from support.standins import Hit, StandIn
 
 ARTICLE = f"<title>Tides</title><h1>Tides</h1><p>{'潮汐 follow the moon, twice a day, on most coasts. ' * 5}</p>"
 

@@ -8,7 +8,7 @@ import pytest
 
 from app.api.definitions import FORMAT_NAMES, definitions
 from app.models.catalog import TOOLS
-from tests.processes import ROOT, run_webtools
+from support.processes import ROOT, run_webtools
 
 PLAIN_TYPES = ("string", "integer", "number", "boolean", "array", "object")
 SAME_IN_3_0 = {"type", "description", "enum", "default", "minimum", "maximum", "minItems", "maxItems"}

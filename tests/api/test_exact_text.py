@@ -8,7 +8,7 @@ import pytest
 from app.errors import ToolError
 from app.models.catalog import TOOLS
 from app.tools import run
-from tests.processes import WEBTOOLS, environment, run_webtools
+from support.processes import WEBTOOLS, environment, run_webtools
 
 NUMBERS = '{"a": 0.123456789012345678901, "b": [1.10, 1e400, 1E-7, 123456789012345678901234567890], "城": "深圳"}'
 HALF = "\ud83d"

@@ -4,8 +4,7 @@ import pytest
 
 from app.api.guard import origin_of
 from app.models.catalog import TOOLS
-from tests.conftest import running_service
-from tests.harness import loopback_settings
+from support.harness import loopback_settings, running_service
 
 KEY = "correct-horse"
 BEARER = {"authorization": f"Bearer {KEY}"}

@@ -14,8 +14,8 @@ from mcp.client.streamable_http import streamable_http_client
 
 from app.api import mcp_server
 from app.models.catalog import TOOLS
-from tests.processes import WEBTOOLS, environment, run_webtools, serving_process
-from tests.servers import eventually
+from support.processes import WEBTOOLS, environment, run_webtools, serving_process
+from support.servers import eventually
 
 ARTICLE = "<title>Tides</title><h1>Tides</h1>" + "".join(
     f"<h2>Part {n}</h2><p>{'潮汐 follow the moon, twice a day, on most coasts. ' * 8}</p>" for n in range(5)

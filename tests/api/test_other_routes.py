@@ -7,7 +7,7 @@ import httpx
 import pytest
 from prometheus_client.parser import text_string_to_metric_families
 
-from tests.servers import closed_port, eventually
+from support.servers import closed_port, eventually
 
 PAGE = "<!doctype html><title>Saved</title><p>A page to keep.</p><script>alert(1)</script>"
 

@@ -11,8 +11,8 @@ import psutil
 import pytest
 
 from app.cli.serve import _key_from
-from tests.processes import run, run_webtools, serving_process
-from tests.servers import closed_port, eventually
+from support.processes import run, run_webtools, serving_process
+from support.servers import closed_port, eventually
 
 
 @pytest.mark.parametrize(

@@ -6,7 +6,7 @@ import pytest
 
 from app.browser import Browser
 from app.browser.locate import find_browser
-from tests.harness import loopback_network, loopback_settings
+from support.harness import loopback_network, loopback_settings
 
 
 def require(present, reason):

@@ -7,9 +7,9 @@ import pytest
 
 from app.browser import chromium
 from app.errors import ToolError
+from support.harness import PUBLIC
+from support.servers import eventually
 from tests.browser.pages import FACT, STORY, page, render_text
-from tests.harness import PUBLIC
-from tests.servers import eventually
 
 SUBREQUESTS = {
     "frame": "<iframe src=TARGET></iframe>",

@@ -14,14 +14,14 @@ from aiohttp import web
 
 from app.browser import faults, pool
 from app.errors import ToolError
+from support.processes import ROOT
+from support.servers import eventually
 from tests.browser.pages import FACT, STORY, never, page, render_text, shell
-from tests.processes import ROOT
-from tests.servers import eventually
 
 SERVICE = """
 import asyncio, os, pathlib, signal, sys
 from app.browser import Browser
-from tests.harness import loopback_network, loopback_settings
+from support.harness import loopback_network, loopback_settings
 
 async def main():
     for number in (signal.SIGINT, signal.SIGTERM):

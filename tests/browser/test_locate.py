@@ -5,7 +5,7 @@ import sys
 import pytest
 
 from app.browser.locate import find_browser
-from tests.processes import ROOT
+from support.processes import ROOT
 
 pytestmark = pytest.mark.skipif(sys.platform == "win32", reason="the stand-ins are not Windows programs")
 

@@ -6,9 +6,9 @@ import json
 import pytest
 from aiohttp import web
 
+from support.harness import running_service
+from support.servers import Site
 from tests.browser.pages import FACT, SHOW, STORY, SURROUNDINGS, never, page, shell, streaming
-from tests.conftest import running_service
-from tests.servers import Site
 
 AT_ONCE = 6
 FETCH = "fetch('/story').then(r => r.text()).then(html => app.innerHTML = html)"

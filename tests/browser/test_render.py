@@ -8,8 +8,8 @@ import trustme
 
 from app.browser import NotAPage
 from app.errors import ToolError
+from support.servers import closed_port
 from tests.browser.pages import FACT, STORY, SURROUNDINGS, never, page, render_text, shell, streaming
-from tests.servers import closed_port
 
 
 async def failure(browser, url, seconds=25, **options):

@@ -4,8 +4,8 @@
 # ruff: noqa: E501
 import pytest
 
+from support.html_pages import page, prose, read
 from tests.browser.pages import render_text
-from tests.content.html_pages import page, prose, read
 
 PADDING = "".join(f".unused-{n}{{display:none}}" for n in range(600))
 SCRIPT = "<script>addEventListener('click', (event) => event.target.classList.toggle('open'))</script>"

@@ -3,8 +3,8 @@ from types import SimpleNamespace
 
 import pytest
 
-from tests.processes import ROOT, require, run
-from tests.search.standins import Hit, StandIn
+from support.processes import ROOT, require, run
+from support.standins import Hit, StandIn
 
 ARTICLE = f"<title>Guide</title><h1>Guide</h1><p>{'协程 wait without blocking their thread. ' * 6}</p>"
 

@@ -5,7 +5,7 @@ import json
 from aiohttp.web import json_response
 
 from app.models.catalog import TOOLS
-from tests.processes import require
+from support.processes import require
 
 
 async def test_the_function_calling_loop(python, web, site):

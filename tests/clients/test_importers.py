@@ -5,7 +5,7 @@ import re
 
 import pytest
 
-from tests.processes import ROOT, run
+from support.processes import ROOT, run
 
 DRIVERS = ROOT / "tests/clients/drivers"
 

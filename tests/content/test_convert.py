@@ -5,7 +5,7 @@ import sys
 import pytest
 
 from app.errors import ToolError
-from tests.content.samples import ENGLISH, image, read, xlsx, zipped
+from support.samples import ENGLISH, image, read, xlsx, zipped
 
 
 @pytest.mark.parametrize("content_type", ["text/html", "application/pdf", "text/plain", ""])

@@ -7,7 +7,7 @@ from pygments import highlight
 from pygments.formatters import HtmlFormatter
 from pygments.lexers import PythonLexer
 
-from tests.content.html_pages import convert
+from support.html_pages import convert
 
 CODE = "def f(x):\n    n = [\n1,\n2\n    ]\n\n    return x * 2\n3"
 

@@ -8,7 +8,7 @@ from app.content.document import Source
 from app.content.html.clean import clean
 from app.content.html.formats import write
 from app.content.html.parse import parse
-from tests.content.html_pages import URL, article, convert, page, read
+from support.html_pages import URL, article, convert, page, read
 
 
 def cleaned(html):

@@ -2,7 +2,7 @@
 # ruff: noqa: E501
 import pytest
 
-from tests.content.html_pages import article, convert, read
+from support.html_pages import article, convert, read
 
 PYTHON = "def f(x):\n    if x:\n\treturn  1\n\n\n    return 2"
 

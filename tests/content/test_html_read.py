@@ -8,7 +8,7 @@ from app.content.document import Source
 from app.content.html import read_html
 from app.content.html.parse import MAX_TAGS
 from app.errors import ToolError
-from tests.content.html_pages import BUNDLE, URL, article, convert, page, prose, read, site
+from support.html_pages import BUNDLE, URL, article, convert, page, prose, read, site
 
 WEATHER = "深圳天气：今天多云转晴，适合出门散步。"
 

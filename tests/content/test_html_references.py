@@ -2,7 +2,7 @@
 
 import pytest
 
-from tests.content.html_pages import convert
+from support.html_pages import convert
 
 
 @pytest.mark.parametrize("text_format", ["markdown", "text"])

@@ -1,7 +1,7 @@
 import pytest
 
-from tests.content.html_pages import BUNDLE, URL, article, page, prose, read, site
-from tests.content.page_kinds import COMPLETE, NEED_A_BROWSER
+from support.html_pages import BUNDLE, URL, article, page, prose, read, site
+from support.page_kinds import COMPLETE, NEED_A_BROWSER
 
 
 @pytest.mark.parametrize("html", NEED_A_BROWSER)

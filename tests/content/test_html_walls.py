@@ -4,7 +4,7 @@ import gzip
 
 import pytest
 
-from tests.content.html_pages import BUNDLE, FOOTER, MENU, article, page, prose, read, site
+from support.html_pages import BUNDLE, FOOTER, MENU, article, page, prose, read, site
 
 LOGIN_FORM = (
     "<form><label>Email <input name=u></label><label>Password <input type=password></label><button>Go</button></form>"

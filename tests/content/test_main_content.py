@@ -5,7 +5,7 @@ import re
 
 import pytest
 
-from tests.content.html_pages import article, page, prose, read, site
+from support.html_pages import article, page, prose, read, site
 
 TOPICS = ["Tides", "Ferries", "Weather", "Fishing", "Sailing", "Charts", "Moorings", "Events"]
 NAMES = ["Ingrid", "Oluwaseun", "Marta", "Kenji", "Priya", "Tomasz"]

@@ -7,7 +7,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from app.content.formats.number_format import NumberFormat
-from tests.content.samples import ods, read, unzipped, workbook, xls, zipped
+from support.samples import ods, read, unzipped, workbook, xls, zipped
 from tests.content.test_spreadsheets import cell, row
 
 MARCH_15 = 45366  # A Friday in 2024.

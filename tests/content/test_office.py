@@ -6,7 +6,7 @@ from pptx.enum.chart import XL_CHART_TYPE
 
 from app.content.formats import package
 from app.errors import ToolError
-from tests.content.samples import compound_file, deck, declaring_size, read, unzipped, word, xlsx, zipped
+from support.samples import compound_file, deck, declaring_size, read, unzipped, word, xlsx, zipped
 
 BOX = (0, 0, 100, 100)
 

@@ -2,7 +2,7 @@
 
 import pytest
 
-from tests.content.html_pages import FOOTER, MENU, page, prose, read, site
+from support.html_pages import FOOTER, MENU, page, prose, read, site
 
 URL = "https://example.org/news/2026/03/01/the-harbour-survey-is-done"
 STORY = f"<article><h1>Harbour survey</h1><time>1 March 2026</time>{prose(14)}</article>"

@@ -2,7 +2,7 @@
 
 import pytest
 
-from tests.content.html_pages import article, read
+from support.html_pages import article, read
 
 SITE = "https://example.org"
 NUMBERS = "<a href='{0}1'>1</a> <b>2</b> <a href='{0}3'>3</a> <a href='{0}4'>4</a>"

@@ -3,7 +3,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from app.content.paging import Heading, cut, outline
-from tests.content.samples import CHINESE, ENGLISH
+from support.samples import CHINESE, ENGLISH
 
 CODE = "```python\n# comment\nx = 1\n\n\ny = 2\n\nz = 3\n```"
 BARE_CODE = "~~~\none\n\ntwo\n\n```\n\nthree\n~~~"

@@ -5,7 +5,7 @@ from hypothesis import strategies as st
 from app.content.landmarks import Fence, landmarks
 from app.content.passages import best_passages
 from app.content.terms import terms
-from tests.content.samples import CHINESE, ENGLISH
+from support.samples import CHINESE, ENGLISH
 
 FILLER = "## Other\n\n" + f"{ENGLISH}\n\n" * 20
 

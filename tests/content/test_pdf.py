@@ -6,7 +6,7 @@ from reportlab.platypus import PageBreak, Paragraph, Table
 from app.content.formats import pdf as pdf_reader
 from app.content.paging import outline
 from app.errors import ToolError
-from tests.content.samples import BODY, CHINESE, CHINESE_BODY, ENGLISH, HEADING, drawn_pdf, long_pdf, pdf, read
+from support.samples import BODY, CHINESE, CHINESE_BODY, ENGLISH, HEADING, drawn_pdf, long_pdf, pdf, read
 
 
 @pytest.mark.parametrize("content_type", ["application/octet-stream", "text/html", ""])

@@ -4,7 +4,7 @@ import random
 import pytest
 
 from app.content import sniff
-from tests.content import samples
+from support import samples
 
 NOISE = random.Random(1).randbytes(200_000)
 FILES = {

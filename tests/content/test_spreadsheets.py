@@ -4,7 +4,7 @@ import pytest
 import xlwt
 
 from app.errors import ToolError
-from tests.content.samples import ods, read, workbook, xls, xlsx
+from support.samples import ods, read, workbook, xls, xlsx
 
 PORTS = "| Port | Ships |\n| --- | --- |\n| 深圳 | 12 |\n| Oslo | 7 |"
 

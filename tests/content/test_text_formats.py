@@ -2,7 +2,7 @@ import pytest
 
 from app.content.paging import outline
 from app.errors import ToolError
-from tests.content.samples import CHINESE, feed, read
+from support.samples import CHINESE, feed, read
 
 ENTITIES = '<!ENTITY e0 "ha">' + "".join(f'<!ENTITY e{n + 1} "{f"&e{n};" * 10}">' for n in range(10))
 

@@ -6,7 +6,7 @@ import sys
 import tomllib
 from importlib.metadata import packages_distributions
 
-from tests.processes import ROOT
+from support.processes import ROOT
 
 
 def normal(requirement):

@@ -9,8 +9,8 @@ import zipfile
 import pytest
 
 from app.settings import Settings
-from tests.processes import ROOT, run, serving_process
-from tests.servers import closed_port
+from support.processes import ROOT, run, serving_process
+from support.servers import closed_port
 
 DOCKERFILE = (ROOT / "Dockerfile").read_text()
 SCRIPTED = "<div id=app></div><script>app.innerHTML = '<h1>Built</h1><p>' + 'by a script. '.repeat(20)</script>"

@@ -9,9 +9,9 @@ from types import SimpleNamespace
 import pytest
 
 from app.cache import MemoryCache, RedisCache
-from tests.processes import redis_process, serving_process
-from tests.search.standins import GOOD, StandIn
-from tests.servers import Site
+from support.processes import redis_process, serving_process
+from support.servers import Site
+from support.standins import GOOD, StandIn
 
 PACE = 0.5
 

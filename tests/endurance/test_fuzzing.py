@@ -3,9 +3,9 @@
 import sys
 from pathlib import Path
 
-from tests.content.html_pages import article
-from tests.harness import ENGINE_SETTINGS, PUBLIC
-from tests.processes import run
+from support.harness import ENGINE_SETTINGS, PUBLIC
+from support.html_pages import article
+from support.processes import run
 
 
 async def test_no_request_is_a_server_error_or_breaks_the_schema(start_service, site, tmp_path):

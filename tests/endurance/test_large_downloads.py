@@ -7,8 +7,8 @@ import httpx
 import psutil
 from aiohttp import web
 
-from tests.processes import serving_process
-from tests.servers import eventually
+from support.processes import serving_process
+from support.servers import eventually
 
 MEGABYTE = bytes(range(256)) * 4096
 

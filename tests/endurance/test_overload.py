@@ -4,9 +4,9 @@ from collections import Counter
 import aiohttp
 import psutil
 
-from tests.content.html_pages import article
-from tests.processes import serving_process
-from tests.servers import eventually
+from support.html_pages import article
+from support.processes import serving_process
+from support.servers import eventually
 
 
 def holdings(service, folder):

@@ -8,8 +8,8 @@ import pytest
 from aiohttp import web
 from python_socks.async_.asyncio import Proxy
 
-from tests.harness import loopback_network, loopback_settings
-from tests.search.standins import StandIn
+from support.harness import loopback_network, loopback_settings
+from support.standins import StandIn
 
 TOOLS = ["WebFetch", "HttpRequest", "FileDownload"]
 TEXT = b"The first half of a long report on the tides."

@@ -3,7 +3,7 @@ import json
 
 from aiohttp import web
 
-from tests.servers import eventually
+from support.servers import eventually
 
 LARGE = json.dumps(["word " * 600_000]).encode()
 

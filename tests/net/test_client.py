@@ -3,7 +3,7 @@
 import httpx
 import pytest
 
-from tests.harness import loopback_network, loopback_settings
+from support.harness import loopback_network, loopback_settings
 
 FIRST, SECOND = "http://localhost:1001", "http://localhost:1002"
 

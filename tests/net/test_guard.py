@@ -10,9 +10,9 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from app.net import socks, transport
-from tests.harness import PUBLIC
-from tests.net.proxies import Proxy
-from tests.servers import closed_port
+from support.harness import PUBLIC
+from support.proxies import Proxy
+from support.servers import closed_port
 
 TOOLS = ["WebFetch", "HttpRequest", "FileDownload"]
 PAGE = "<title>Inside</title><p>The secret plans are kept here.</p>"

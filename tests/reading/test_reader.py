@@ -7,7 +7,7 @@ from aiohttp import web
 
 from app.errors import ToolError
 from app.reading import Page, PageRequest, View
-from tests.content.html_pages import article
+from support.html_pages import article
 from tests.faults import failing_once
 
 WALL = "<title></title><p>环境异常</p><p>当前环境异常，完成验证后即可继续访问。</p>"

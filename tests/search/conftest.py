@@ -1,6 +1,6 @@
 import pytest
 
-from tests.search.standins import StandIn
+from support.standins import StandIn
 
 
 @pytest.fixture

@@ -2,7 +2,7 @@
 
 import pytest
 
-from tests.search.standins import CHALLENGE, DECOY, GOOD, HOME
+from support.standins import CHALLENGE, DECOY, GOOD, HOME
 
 QUERY = "潮汐 tidal power & stations"
 

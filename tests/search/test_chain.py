@@ -9,9 +9,9 @@ from app.cache import MemoryCache
 from app.errors import ToolError
 from app.search import Search
 from app.search.query import Query
-from tests.harness import loopback_network, loopback_settings
-from tests.search.standins import CHALLENGE, DECOY, EMPTY, GOOD, HANG, Hit, relevant
-from tests.servers import closed_port, eventually
+from support.harness import loopback_network, loopback_settings
+from support.servers import closed_port, eventually
+from support.standins import CHALLENGE, DECOY, EMPTY, GOOD, HANG, Hit, relevant
 
 QUERY = "tidal power stations"
 TRANSLATED = [Hit(f"潮汐发电站{n}", f"https://site{n}.test/") for n in range(10)]

@@ -1,8 +1,8 @@
 from app.cli.doctor import diagnose, table
 from app.tools.services import open_services
-from tests.harness import loopback_network, loopback_settings
-from tests.search.standins import CHALLENGE, DECOY
-from tests.servers import closed_port
+from support.harness import loopback_network, loopback_settings
+from support.servers import closed_port
+from support.standins import CHALLENGE, DECOY
 
 
 async def examine(folder, save=None, **overrides):

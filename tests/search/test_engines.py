@@ -10,8 +10,8 @@ from app.search.engines import ENGINES
 from app.search.query import Query
 from app.tools.run import run_tool
 from app.tools.services import Call, open_services
-from tests.harness import loopback_settings, resolve_test_names
-from tests.search.standins import CHALLENGE, DECOY, EMPTY, GOOD, Hit, bing_page, redirect, relevant
+from support.harness import loopback_settings, resolve_test_names
+from support.standins import CHALLENGE, DECOY, EMPTY, GOOD, Hit, bing_page, redirect, relevant
 
 QUERY = "tidal power stations"
 

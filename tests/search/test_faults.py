@@ -9,8 +9,8 @@ from app.search import chain
 from app.search.engines import ENGINES
 from app.search.query import Query
 from app.workers import Workers
-from tests.harness import loopback_settings
-from tests.search.standins import GOOD, HOME, Hit, bing_page, redirect, relevant
+from support.harness import loopback_settings
+from support.standins import GOOD, HOME, Hit, bing_page, redirect, relevant
 
 QUERY = "tidal power stations"
 HALF = "\ud83d"

@@ -1,6 +1,6 @@
 import pytest
 
-from tests.search.standins import CHALLENGE, DECOY, EMPTY, Hit, relevant
+from support.standins import CHALLENGE, DECOY, EMPTY, Hit, relevant
 
 QUERY = "tidal barrage"
 

@@ -6,9 +6,9 @@ from pkgutil import resolve_name
 import pytest
 from aiohttp import web
 
+from support.harness import PUBLIC
+from support.standins import CHALLENGE, DECOY, EMPTY, HANG, Hit, relevant
 from tests.faults import failing_once
-from tests.harness import PUBLIC
-from tests.search.standins import CHALLENGE, DECOY, EMPTY, HANG, Hit, relevant
 
 QUERY = "tidal power stations"
 

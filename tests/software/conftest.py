@@ -1,7 +1,7 @@
 import pytest
 
+from support.processes import ROOT, require
 from tests.browser.conftest import node_modules, program  # noqa: F401
-from tests.processes import ROOT, require
 
 
 @pytest.fixture(scope="session")

@@ -7,8 +7,8 @@ from contextlib import asynccontextmanager
 
 import httpx
 
-from tests.processes import run
-from tests.servers import closed_port
+from support.processes import run
+from support.servers import closed_port
 from tests.software.programs import listening
 
 SETTINGS = """

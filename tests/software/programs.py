@@ -4,8 +4,8 @@ import asyncio
 import socket
 from contextlib import asynccontextmanager
 
-from tests.processes import stopping
-from tests.servers import eventually
+from support.processes import stopping
+from support.servers import eventually
 
 
 @asynccontextmanager

@@ -3,7 +3,7 @@
 import sqlite3
 from contextlib import closing
 
-from tests.servers import closed_port
+from support.servers import closed_port
 from tests.software.programs import listening
 from tests.software.replies import assert_in_order, words
 

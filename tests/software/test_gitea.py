@@ -5,7 +5,7 @@ import shutil
 
 import pytest
 
-from tests.processes import ROOT, require
+from support.processes import ROOT, require
 from tests.software.gitea import COMMENTS, OPENING, OTHER_ISSUES, SOURCE, gitea
 from tests.software.replies import assert_in_order, words
 

@@ -5,7 +5,7 @@ from pathlib import Path
 import pytest
 from aiohttp import web
 
-from tests.processes import run
+from support.processes import run
 from tests.software.replies import assert_in_order, words
 
 SITES = Path(__file__).parent / "sites"

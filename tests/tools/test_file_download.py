@@ -12,7 +12,7 @@ import pytest
 from aiohttp import web
 
 from app.files import unfinished
-from tests.servers import eventually
+from support.servers import eventually
 
 PDF = b"%PDF-1.7\n%\xe2\xe3\xcf\xd3\n" + os.urandom(300_000)
 PAGE = "<!doctype html><title>Reports</title><p>Our reports are listed on this page, newest first.</p>"

@@ -5,10 +5,10 @@ import time
 import pytest
 
 from app.reading import linked
-from tests.content.html_pages import article, page
-from tests.content.samples import long_pdf
+from support.harness import PUBLIC
+from support.html_pages import article, page
+from support.samples import long_pdf
 from tests.faults import failing_once
-from tests.harness import PUBLIC
 
 HIDES = ".x{display:none}"
 TEXT = "<p class=x>Secret</p>"

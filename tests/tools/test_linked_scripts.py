@@ -2,7 +2,7 @@
 
 import pytest
 
-from tests.content.html_pages import page, prose, site
+from support.html_pages import page, prose, site
 
 DISH = "Smoked eel on rye"
 FILLS = "fetch('/dishes').then(r => r.text()).then(text => document.querySelector('.today').innerHTML = text)"

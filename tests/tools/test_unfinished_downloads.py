@@ -17,8 +17,8 @@ from aiohttp import web
 from app.files import unfinished
 from app.tools.run import run_tool
 from app.tools.services import Call, open_services
-from tests.harness import loopback_network, loopback_settings
-from tests.servers import eventually
+from support.harness import loopback_network, loopback_settings
+from support.servers import eventually
 
 FIRST, SECOND = os.urandom(100_000), os.urandom(100_000)
 HELD = 40_000

@@ -5,8 +5,8 @@ import httpx
 import pytest
 from aiohttp import web
 
+from support.servers import closed_port, eventually
 from tests.faults import failing_once
-from tests.servers import closed_port, eventually
 
 APP = """<div id=root></div><script>setTimeout(() => {
 root.innerHTML = '<p class=loaded-' + 'content>The figures arrived ' + 'late, by script.</p>'}, 100)</script>"""

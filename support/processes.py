@@ -13,8 +13,8 @@ from pathlib import Path
 import httpx
 import pytest
 
-from tests.harness import Service, loopback_environment
-from tests.servers import closed_port, eventually
+from support.harness import Service, loopback_environment
+from support.servers import closed_port, eventually
 
 ROOT = Path(__file__).resolve().parents[1]
 WEBTOOLS = str(Path(sys.executable).with_name("webtools"))

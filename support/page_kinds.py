@@ -5,7 +5,7 @@ Deployed sites hold few of some kinds, so `training.rendering` fits to these too
 
 # A page reads best on one line.
 # ruff: noqa: E501
-from tests.content.html_pages import BUNDLE, FOOTER, MENU, article, page, prose, site
+from support.html_pages import BUNDLE, FOOTER, MENU, article, page, prose, site
 
 INTRO = f"<h1>Tide tables</h1>{prose(2)}"
 TEASERS = f"<div class=more-stories>{prose(30)}</div>"

@@ -1,5 +1,6 @@
 """The service as tests run it: able to reach loopback and nothing else."""
 
+from contextlib import asynccontextmanager
 from dataclasses import dataclass, replace
 from ipaddress import ip_address
 
@@ -7,10 +8,11 @@ import httpx
 
 from app.errors import ToolError
 from app.host_rules import LOCALHOST
+from app.main import create_app
 from app.net.client import Network
 from app.net.policy import AddressPolicy
 from app.settings import Settings
-from tests.servers import closed_port
+from support.servers import closed_port, serving
 
 # Tests need a stranger's server too, so this loopback address counts as the whole public internet.
 PUBLIC = "127.0.0.2"
@@ -66,3 +68,12 @@ class Service:
         reply = await self.call(tool, **arguments)
         assert reply["ok"] is False, reply
         return reply["error"]
+
+
+@asynccontextmanager
+async def running_service(folder, network_options=None, **overrides):
+    settings = loopback_settings(folder, **overrides)
+    app = create_app(settings, network=loopback_network(settings, **network_options or {}))
+    limits = httpx.Limits(max_connections=None)
+    async with serving(app) as url, httpx.AsyncClient(base_url=url, timeout=60, limits=limits) as client:
+        yield Service(url, settings, app, client)

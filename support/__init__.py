@@ -1,0 +1,1 @@
+"""What tests, benchmarks and training share: loopback servers, stand-ins, processes and sample files."""
