@@ -90,7 +90,7 @@ class Workers:
         # A second try tells a worker that something else killed from input that kills workers.
         for _ in range(2):
             with suppress(EOFError, ConnectionError):
-                result = await self._run(job)
+                result: T | ToolError = await self._run(job)
                 if isinstance(result, ToolError):
                     raise result
                 return result
