@@ -13,6 +13,7 @@ from app.content.document import Document, Source
 from app.errors import ToolError
 from app.files.roots import storage_errors
 from app.models.base import join_notes
+from app.net import budget
 from app.net.client import too_many_redirects
 from app.net.policy import AddressPolicy, Verdict
 from app.net.response import Response, page_limit
@@ -86,7 +87,8 @@ class Load:
     async def _read_file(self, path: Path, url: str) -> Page:
         self._refuse_screenshot()
         with storage_errors():
-            self._limit.check(path.stat().st_size)
+            self._limit.check(size := path.stat().st_size)
+            budget.draw(size)
             body = await asyncio.to_thread(path.read_bytes)
         document = await self._convert(body, url)
         if document.failure:
@@ -201,6 +203,7 @@ class Load:
             selector=self._view.selector,
             screenshot=self._view.format == "screenshot",
         )
+        budget.draw(len(view.html))
         if self._backends.settings.respect_robots:
             await check_robots(self._backends, parse_url(view.url), policy)
         document = await self._convert(view.html, view.url, "text/html; charset=utf-8", view.status, rendered=True)

@@ -36,7 +36,8 @@ function isPlaceholder(node) {
   }
   if (node.getAttribute("aria-busy") === "true") return isDrawn(node);
   const named = tagOf(node) !== "img" && WAITING_CLASS.test(node.getAttribute("class") ?? "");
-  return named && sizeWithin(node) < WAITING_SIZE && isDrawn(node);
+  // A cell that has its link may still be named for how it would look while it waited.
+  return named && sizeWithin(node) < (node.querySelector("a[href]") ? 1 : WAITING_SIZE) && isDrawn(node);
 }
 
 function isEmptyRegion(element) {
