@@ -32,6 +32,7 @@ _FILE_ENDING = re.compile(r"(?:/index(?=\.|$))?(?:\.[a-z]{3,5})?/?$")
 _DISABLED = ".disabled, [disabled], [aria-disabled=true]"
 _LONGEST_LABEL = 200
 _MOST_CANDIDATES = 40
+_MOST_LINKS = 30
 _SAYS_SO, _IS_NUMBERED, _COUNTS_UP = 3, 2, 1
 
 
@@ -106,8 +107,9 @@ def _is_later_part(here: SplitResult, there: SplitResult, *, is_word: bool) -> b
 
 def _stands_among_numbers(link: Element) -> bool:
     for box in list(link.ancestors)[:3]:
-        if isinstance(box, Element) and not box.closest("table:has(caption)") and len(box.text) < 5 * _LONGEST_LABEL:
-            labels = [other.text.strip() for other in box.select("a[href]")[:30]]
-            if any(label.isdecimal() and len(label) < 4 for label in labels) and max(map(len, labels)) < 20:
-                return True
+        if not isinstance(box, Element) or len(others := box.find_all("a", limit=_MOST_LINKS)) == _MOST_LINKS:
+            return False
+        labels = [other.text.strip() for other in others]
+        if any(label.isdecimal() and len(label) < 4 for label in labels) and max(map(len, labels)) < 20:
+            return not box.closest("table:has(caption)")  # A calendar's days are numbers too.
     return False

@@ -16,6 +16,7 @@ _SHARE_OF_CONTENT = 0.05
 _SHORTEST_SENTENCE = 24
 _SHORTEST_COMMENT = 8
 _MOST_ENTRIES = 5
+_MOST_STEPS_UP = 8
 _IDENTIFIER = re.compile(r"[A-Za-z_][\w-]{0,60}", re.ASCII)
 # Cleaning makes divs and spans out of other elements, so those tags may not be in the page as it was written.
 _OWN_TAGS = frozenset(("aside", "article", "section", "footer", "header", "main", "ul", "ol", "dl", "table", "nav"))
@@ -99,7 +100,7 @@ def _holder(layout: Layout, said: Numbers, part: int) -> int:
 def _selector(element: Element) -> str:
     """CSS for the element, or for the least that holds it. Places among siblings will not do: cleaning shifts them."""
     body = element.closest("body")
-    for box in (element, *element.ancestors):
+    for box in [element, *element.ancestors][:_MOST_STEPS_UP]:
         if not isinstance(box, Element) or box == body or body is None:
             break
         if own := _name(box):
