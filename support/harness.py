@@ -1,18 +1,21 @@
 """The service as tests run it: able to reach loopback and nothing else."""
 
-from contextlib import asynccontextmanager
+from contextlib import AsyncExitStack, asynccontextmanager, nullcontext
 from dataclasses import dataclass, replace
 from ipaddress import ip_address
+from unittest.mock import patch
 
 import httpx
 
+from app.browser import Browser
 from app.errors import ToolError
 from app.host_rules import LOCALHOST
 from app.main import create_app
 from app.net.client import Network
 from app.net.policy import AddressPolicy
 from app.settings import Settings
-from support.servers import closed_port, serving
+from app.workers import Workers
+from support.servers import closed_port, eventually, serving
 
 # Tests need a stranger's server too, so this loopback address counts as the whole public internet.
 PUBLIC = "127.0.0.2"
@@ -71,9 +74,16 @@ class Service:
 
 
 @asynccontextmanager
-async def running_service(folder, network_options=None, **overrides):
+async def running_service(folder, network_options=None, *, warm=False, **overrides):
+    """Unless `warm`, the browser starts only if a call needs it. What does start is ready, so no deadline pays."""
     settings = loopback_settings(folder, **overrides)
     app = create_app(settings, network=loopback_network(settings, **network_options or {}))
-    limits = httpx.Limits(max_connections=None)
-    async with serving(app) as url, httpx.AsyncClient(base_url=url, timeout=60, limits=limits) as client:
-        yield Service(url, settings, app, client)
+    async with AsyncExitStack() as stack:
+        with nullcontext() if warm else patch.object(Browser, "warm_up"), patch.object(Workers, "warm_up"):
+            url = await stack.enter_async_context(serving(app))
+        await app.state.services.workers.warm_up()
+        await eventually(lambda: app.state.services.browser.state != "starting", 60)
+        limits = httpx.Limits(max_connections=None)
+        # The client speaks plain HTTP, and loading certificates takes longer than most calls.
+        client = httpx.AsyncClient(base_url=url, timeout=60, limits=limits, verify=False)
+        yield Service(url, settings, app, await stack.enter_async_context(client))

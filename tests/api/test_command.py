@@ -64,6 +64,7 @@ async def test_search_joins_its_words_and_lists_results(tmp_path, start_site, si
     assert "More tide tables" not in finished.stdout
 
 
+@pytest.mark.slow
 async def test_images_lists_where_each_picture_is(tmp_path, site):
     bing = StandIn(site)
     finished = await run_webtools(tmp_path, "images", "lighthouse", "--no-safe-search", **bing.settings)
@@ -79,6 +80,7 @@ async def test_fetch_sends_only_the_page_down_a_pipe_whatever_the_locale(tmp_pat
     assert f"Failed: {site.url}/gone (http_status)" in finished.stderr
 
 
+@pytest.mark.slow
 async def test_another_project_s_app_package_is_not_imported(tmp_path, site):
     (tmp_path / "app").mkdir()
     (tmp_path / "app/__init__.py").write_text("raise SystemExit('the wrong app')")
@@ -97,6 +99,7 @@ async def test_request_takes_curl_s_options_and_any_status_is_success(tmp_path, 
     assert finished.stderr.startswith("404 Not Found")
 
 
+@pytest.mark.slow
 async def test_a_body_with_no_method_is_a_post(tmp_path, site):
     await run_webtools(tmp_path, "request", site.serve("/"), "-d", "a=1")
     assert [(seen.method, seen.body) for seen in site.requests] == [("POST", b"a=1")]
@@ -117,6 +120,7 @@ async def test_a_page_cannot_command_the_terminal(tmp_path, site):
     assert "some words ]0;title and more" in shown
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("options", "settings", "code", "said"),
     [
@@ -133,11 +137,13 @@ async def test_exit_codes(tmp_path, site, options, settings, code, said):
     assert "Traceback" not in finished.stderr
 
 
+@pytest.mark.slow
 async def test_a_failure_as_json_is_on_stdout(tmp_path, site):
     finished = await run_webtools(tmp_path, "fetch", site.url, "--json")
     assert (finished.code, json.loads(finished.stdout)["error"]["code"]) == (1, "http_status")
 
 
+@pytest.mark.slow
 async def test_ctrl_c_ends_quietly(tmp_path, endless):
     options = {"cwd": tmp_path, "env": environment(tmp_path), "stderr": asyncio.subprocess.PIPE}
     process = await asyncio.create_subprocess_exec(WEBTOOLS, "download", endless.url, **options)
@@ -146,6 +152,7 @@ async def test_ctrl_c_ends_quietly(tmp_path, endless):
     assert (await process.stderr.read(), await process.wait()) == (b"", 130)
 
 
+@pytest.mark.slow
 async def test_a_closed_pipe_ends_quietly(tmp_path):
     reading, writing = os.pipe()
     os.close(reading)
@@ -155,6 +162,7 @@ async def test_a_closed_pipe_ends_quietly(tmp_path):
     assert (await process.stderr.read(), await process.wait()) == (b"", 141)
 
 
+@pytest.mark.slow
 async def test_doctor_fails_when_a_check_does(tmp_path):
     finished = await run_webtools(tmp_path, "doctor", search_engines="duckduckgo")
     assert finished.code == 1

@@ -42,6 +42,7 @@ async def test_an_object_body_keeps_its_digits(call, site):
     assert refused["error"]["code"] == "invalid_argument"
 
 
+@pytest.mark.slow
 async def test_mcp_on_stdio_keeps_digits_and_explains_a_lone_surrogate(tmp_path, site):
     pipe = asyncio.subprocess.PIPE
     process = await asyncio.create_subprocess_exec(WEBTOOLS, "mcp", env=environment(tmp_path), stdin=pipe, stdout=pipe)
@@ -99,6 +100,7 @@ async def test_the_command_refuses_bytes_that_are_not_utf8(tmp_path, site):
     assert "not UTF-8" in finished.stderr
 
 
+@pytest.mark.slow
 async def test_the_command_sends_a_header_that_is_given_twice(tmp_path, site):
     await run_webtools(tmp_path, "request", site.url, "-H", "X-Tag: a", "-H", "X-Tag: b")
     assert site.requests[0].headers["X-Tag"] == "a, b"

@@ -128,6 +128,7 @@ async def test_the_work_stops_when_the_client_goes(service, endless, mode):
     await eventually(lambda: service.app.state.services.calls_in_flight["HttpRequest"] == 0)
 
 
+@pytest.mark.slow
 async def test_a_call_with_the_key_outlasts_sigterm_and_is_logged(tmp_path, site):
     async with (
         serving_process(tmp_path, api_key="key") as service,
@@ -151,6 +152,7 @@ async def test_stdio_saves_under_the_home_folder_and_reads_the_file_back(tmp_pat
     assert "潮汐 follow the moon" in page.content[0].text
 
 
+@pytest.mark.slow
 async def test_stdio_sends_screenshots_and_takes_cancellations(tmp_path, site, endless):
     async with Client(stdio(tmp_path)) as client:
         result = await client.call_tool("WebFetch", {"url": site.serve("/", ARTICLE), "format": "screenshot"})

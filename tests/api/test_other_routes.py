@@ -48,7 +48,7 @@ async def test_a_file_url_needs_no_key(start_service, site):
 
 
 async def test_health_stays_200_and_says_when_there_is_no_browser(start_service, tmp_path):
-    service = await start_service(browser_path=tmp_path / "missing")
+    service = await start_service(warm=True, browser_path=tmp_path / "missing")
     await eventually(lambda: service.app.state.services.browser.state == "unavailable")
     response = await service.client.get("/health")
     assert (response.status_code, response.json()["ok"], response.json()["browser"]) == (200, True, "unavailable")

@@ -44,6 +44,7 @@ async def test_a_port_in_use_is_one_line_too(tmp_path, site):
     assert "WEBTOOLS_PORT" in line
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("stop", [signal.SIGTERM, signal.SIGINT])
 async def test_a_signal_lets_calls_finish_and_leaves_no_process(tmp_path, site, stop):
     async with serving_process(tmp_path) as service:
@@ -67,6 +68,7 @@ def is_alive(process):
         return False
 
 
+@pytest.mark.slow
 async def test_the_log_has_one_line_a_call_and_nothing_that_was_sent(tmp_path, site):
     async with serving_process(tmp_path, api_key="secret-key", log_level="debug") as service:
         url = site.serve("/file.txt", "secret-reply", "text/plain") + "?token=secret-query"
@@ -101,6 +103,7 @@ asyncio.run(main())
     assert "secret" not in logged
 
 
+@pytest.mark.slow
 async def test_a_key_file_is_made_kept_private_and_announced(tmp_path):
     path = tmp_path / "data" / "api-key"
     async with serving_process(tmp_path, api_key_file=path) as service:
@@ -128,6 +131,7 @@ async def test_the_open_file_limit_is_raised():
     assert (await run(sys.executable, "-c", script)).stdout == "1024\n"
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("module", "unwanted"),
     [

@@ -4,6 +4,7 @@ import asyncio
 from dataclasses import replace
 
 import pytest
+from aiohttp import web
 
 from app.browser import chromium
 from app.errors import ToolError
@@ -38,7 +39,9 @@ WEBRTC = """const peer = new RTCPeerConnection({iceServers: [
     {urls: ['turn:127.0.0.1:$UDP', 'turn:127.0.0.1:$TCP?transport=tcp'], username: 'a', credential: 'b'}]});
   peer.createDataChannel('');
   peer.setLocalDescription();
-  setTimeout(() => {}, 1500)"""
+  const finish = () => document.body.insertAdjacentHTML('beforeend', '<p id=finished>Finished</p>');
+  peer.onicegatheringstatechange = () => peer.iceGatheringState === 'complete' && finish();
+  fetch('/reached').then(finish)"""
 
 
 @pytest.fixture
@@ -102,7 +105,10 @@ async def test_a_page_cannot_show_a_local_file(browser, site, tmp_path):
     assert "Private words" not in await render_text(browser, site.serve("/", page(STORY + lures)))
 
 
-@pytest.mark.parametrize("way", ["directly", "redirect", "script", "frame", "frame-redirect", "popup", "prefetched"])
+SLOW_WAYS = ("redirect", "script", "frame-redirect", "popup", "prefetched")
+
+
+@pytest.mark.parametrize("way", ["directly", "frame", *(pytest.param(w, marks=pytest.mark.slow) for w in SLOW_WAYS)])
 async def test_a_public_page_never_reaches_an_allowed_host(browser, site, start_site, target, way):
     public = await start_site(PUBLIC)
     stranger = serve_every_subrequest(public, target)
@@ -147,16 +153,22 @@ async def test_webrtc_sends_nothing_around_the_gate(start_browser, site, target,
         def datagram_received(self, data, _):
             packets.append(data)
 
+    async def reached(request):
+        await eventually(lambda: packets or target.connections, 60)
+        return web.Response()
+
+    # WebRTC does not follow the page's fast clock, so the page stays until it has tried every server or reached one.
+    site.handle("/reached", reached)
     switches = [switch for switch in chromium._SWITCHES if guarded or "webrtc-ip" not in switch]
     monkeypatch.setattr(chromium, "_SWITCHES", [*switches, "--allow-loopback-in-peer-connection"])
     udp, _ = await asyncio.get_running_loop().create_datagram_endpoint(Listener, local_addr=("127.0.0.1", 0))
     script = WEBRTC.replace("$UDP", str(udp.get_extra_info("sockname")[1])).replace("$TCP", str(target.port))
     url, browser = site.serve("/", page(STORY, script)), start_browser()
-    await browser.render(url, seconds=25, policy=only(site))
+    await browser.render(url, seconds=25, policy=only(site), wait_for="#finished")
     udp.close()
     assert bool(packets) is not guarded and target.connections == 0
     if guarded:
-        await browser.render(url, seconds=25, policy=only(site, target))
+        await browser.render(url, seconds=25, policy=only(site, target), wait_for="#finished")
         await eventually(lambda: target.connections)
 
 

@@ -135,6 +135,7 @@ async def test_closing_while_it_starts_leaves_nothing(folder, start_browser):
     assert not family(folder)["all"] and not list(folder.iterdir())
 
 
+@pytest.mark.slow
 async def test_it_stops_when_idle_and_starts_again(folder, start_browser, site):
     browser, url = start_browser(browser_idle_seconds=0.5), site.serve("/", page(STORY))
     for _ in range(2):
@@ -144,6 +145,7 @@ async def test_it_stops_when_idle_and_starts_again(folder, start_browser, site):
         assert processes and browser.state == "stopped"
 
 
+@pytest.mark.slow
 async def test_it_is_replaced_after_its_share_of_pages_without_failing_any(folder, start_browser, held, monkeypatch):
     monkeypatch.setattr(pool, "_TABS_PER_BROWSER", 3)
     browser = start_browser()
@@ -157,6 +159,7 @@ async def test_it_is_replaced_after_its_share_of_pages_without_failing_any(folde
     await eventually(lambda: not is_alive(first))
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("victim", ["renderer", "network", "browser", "driver"])
 async def test_renders_are_tried_again_when_a_process_dies(folder, start_browser, held, victim):
     browser = start_browser()
@@ -187,6 +190,7 @@ async def test_a_second_crash_is_an_error(folder, start_browser, held):
         await render
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("hoard", ["new Array(1e6).fill(1.5)", "new Uint8Array(1e7).fill(1)"])
 async def test_a_page_that_allocates_without_end(start_browser, site, hoard):
     browser = start_browser(browser_memory_mb=400)
@@ -196,6 +200,7 @@ async def test_a_page_that_allocates_without_end(start_browser, site, hoard):
     assert FACT in await render_text(browser, site.serve("/next", page(STORY)))
 
 
+@pytest.mark.slow
 async def test_abandoned_renders_leave_no_renderer_behind(folder, start_browser, site):
     browser = start_browser()
     urls = [site.serve("/", page(STORY)), site.handle("/never", never), site.serve("/spin", shell("for (;;);"))]
@@ -221,6 +226,7 @@ async def test_the_queue_is_bounded_and_counts_against_the_time(start_browser, h
     assert (refused.value.code, late.value.code, browser.waiting) == ("busy", "timeout", 0) and FACT in await first
 
 
+@pytest.mark.slow
 @posix_only
 @pytest.mark.parametrize("name", ["SIGINT", "SIGTERM"])
 async def test_a_signal_to_the_process_group_spares_renders_in_flight(program, folder, held, name):
@@ -232,6 +238,7 @@ async def test_a_signal_to_the_process_group_spares_renders_in_flight(program, f
     assert FACT in output.decode() and len(held.seen("/")) == 1
 
 
+@pytest.mark.slow
 @posix_only
 async def test_nothing_survives_a_killed_service(program, folder, held):
     async with service_process(held.url, folder) as process:
@@ -257,6 +264,7 @@ async def test_a_missing_or_broken_browser_says_what_to_do(folder, start_browser
     assert not list(folder.iterdir())
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("step", ["app.browser.browser.find_browser", "app.browser.chromium.launch"])
 async def test_an_unforeseen_error_at_launch_is_not_for_good(folder, start_browser, site, monkeypatch, step):
     browser, url = start_browser(), site.serve("/", page(STORY))

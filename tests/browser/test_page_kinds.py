@@ -10,6 +10,8 @@ from support.harness import running_service
 from support.servers import Site
 from tests.browser.pages import FACT, SHOW, STORY, SURROUNDINGS, never, page, shell, streaming
 
+pytestmark = pytest.mark.slow
+
 AT_ONCE = 6
 FETCH = "fetch('/story').then(r => r.text()).then(html => app.innerHTML = html)"
 SHADOW = "<h1>Skerry Point</h1><p>The lighthouse at <slot name=place></slot> was first lit in <slot>never</slot>.</p>"

@@ -30,6 +30,7 @@ async def test_the_status_and_url_are_those_of_the_last_document(browser, site):
     assert (rendered.status, rendered.url) == (410, f"{site.url}/gone#part")
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("status", "headers"), [(204, {}), (404, {}), (500, {}), (401, {"WWW-Authenticate": "Basic realm=x"})]
 )
@@ -121,6 +122,7 @@ async def test_network_failures_name_their_true_cause(browser, site, start_site)
         )
 
 
+@pytest.mark.slow
 async def test_a_server_that_sends_nothing_to_read_times_out(browser, site):
     assert (await failure(browser, site.handle("/silent", never), 1)).code == "timeout"
     assert (
@@ -128,6 +130,7 @@ async def test_a_server_that_sends_nothing_to_read_times_out(browser, site):
     ).code == "timeout"
 
 
+@pytest.mark.slow
 async def test_a_document_that_never_ends_is_read_as_far_as_it_came(browser, site):
     rendered = await browser.render(site.handle("/", streaming("text/html", STORY + SURROUNDINGS * 2)), seconds=25)
     assert FACT in rendered.html.decode() and "incomplete" in rendered.note

@@ -157,6 +157,7 @@ async def test_a_list_that_is_redrawn_whole_is_not_repeated(browser, site):
     assert rows_in(html) == list(range(30))
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "style",
     [

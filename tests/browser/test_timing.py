@@ -180,6 +180,7 @@ async def test_a_page_that_a_transition_uncovers(render):
     assert FACT in html and "hidden" not in html
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("query", ["''", "Date.now()", "n++"])
 async def test_a_poll_is_not_fired_at_the_speed_of_the_clock(render, site, query):
     site.serve("/news", "[]")
@@ -192,6 +193,7 @@ async def test_a_timer_still_fires_beside_a_poll(render, site):
     assert LATE in (await render("setInterval(() => fetch('/news'), 100);" + after(3.5, APPEND))).html.decode()
 
 
+@pytest.mark.slow
 async def test_a_job_that_is_polled_for_gets_real_time(render, site):
     async def job(request):
         started.append(time.monotonic())
@@ -203,12 +205,14 @@ async def test_a_job_that_is_polled_for_gets_real_time(render, site):
     assert FACT in (await render(poll, "<div id=app></div>")).html.decode()
 
 
+@pytest.mark.slow
 async def test_a_long_chain_of_requests_is_not_a_poll(render, site):
     site.serve("/item", "x", delay=0.03)
     chain = f"(async () => {{ for (n = 0; n < 45; n++) await (await fetch('/item?id=' + n)).text(); {APPEND} }})()"
     assert LATE in (await render(chain)).html.decode()
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("is_own", [True, False])
 async def test_no_request_is_ignored_for_a_word_in_its_path(render, site, start_site, is_own):
     server = site if is_own else await start_site()

@@ -2,10 +2,13 @@
 
 import json
 
+import pytest
 from aiohttp.web import json_response
 
 from app.models.catalog import TOOLS
 from support.processes import require
+
+pytestmark = pytest.mark.slow
 
 
 async def test_the_function_calling_loop(python, web, site):

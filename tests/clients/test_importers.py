@@ -7,6 +7,8 @@ import pytest
 
 from support.processes import ROOT, run
 
+pytestmark = pytest.mark.slow
+
 DRIVERS = ROOT / "tests/clients/drivers"
 
 

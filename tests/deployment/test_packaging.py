@@ -16,6 +16,7 @@ DOCKERFILE = (ROOT / "Dockerfile").read_text()
 SCRIPTED = "<div id=app></div><script>app.innerHTML = '<h1>Built</h1><p>' + 'by a script. '.repeat(20)</script>"
 
 
+@pytest.mark.slow
 async def test_the_wheel_serves_and_renders_outside_the_checkout(tmp_path, site, monkeypatch):
     built = await run(sys.executable, "-m", "hatchling", "build", "-t", "wheel", "-d", tmp_path, cwd=ROOT)
     assert built.code == 0, built.stderr

@@ -33,6 +33,7 @@ async def cluster(tmp_path_factory):
     await engine.site.stop()
 
 
+@pytest.mark.slow
 async def test_a_page_begun_on_one_continues_on_the_other(cluster, site):
     url = site.serve("/", long_page("moon"))
     whole = await cluster.one.ok("WebFetch", url=url)
@@ -43,6 +44,7 @@ async def test_a_page_begun_on_one_continues_on_the_other(cluster, site):
     assert len(site.requests) == 2
 
 
+@pytest.mark.slow
 async def test_a_file_url_from_one_works_on_the_other(cluster, site):
     saved = await cluster.one.ok("FileDownload", url=site.serve("/moon.html", long_page("moon")))
     file_url = saved["fileUrl"].replace(cluster.one.url, cluster.other.url)
@@ -50,12 +52,14 @@ async def test_a_file_url_from_one_works_on_the_other(cluster, site):
     assert "about the moon" in (await cluster.other.ok("WebFetch", url=saved["fileUrl"]))["content"]
 
 
+@pytest.mark.slow
 async def test_search_results_are_shared(cluster):
     before = len(cluster.engine.searches)
     assert await cluster.one.ok("WebSearch", query="tides") == await cluster.other.ok("WebSearch", query="tides")
     assert len(cluster.engine.searches) == before + 1
 
 
+@pytest.mark.slow
 async def test_engine_pacing_is_shared(cluster):
     arrivals = []
     cluster.engine.answer(lambda request: arrivals.append(time.monotonic()) or GOOD)
@@ -67,6 +71,7 @@ async def test_engine_pacing_is_shared(cluster):
     assert arrivals[-1] - started >= 3 * PACE - 0.01
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("fault", [signal.SIGKILL, signal.SIGSTOP], ids=["dead", "silent"])
 async def test_with_redis_down_calls_still_succeed(tmp_path, start_service, start_site, fault):
     site, engine = await start_site(), StandIn(await start_site(), "bing")

@@ -3,9 +3,13 @@
 import sys
 from pathlib import Path
 
+import pytest
+
 from support.harness import ENGINE_SETTINGS, PUBLIC
 from support.html_pages import article
 from support.processes import run
+
+pytestmark = pytest.mark.slow
 
 
 async def test_no_request_is_a_server_error_or_breaks_the_schema(start_service, site, tmp_path):

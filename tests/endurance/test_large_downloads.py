@@ -5,10 +5,13 @@ from pathlib import Path
 
 import httpx
 import psutil
+import pytest
 from aiohttp import web
 
 from support.processes import serving_process
 from support.servers import eventually
+
+pytestmark = pytest.mark.slow
 
 MEGABYTE = bytes(range(256)) * 4096
 

@@ -1,5 +1,9 @@
 """Ordinary pages of unusual size, under the default limits."""
 
+import pytest
+
+pytestmark = pytest.mark.slow
+
 
 async def test_a_table_of_nine_megabytes_is_read_whole(service, site):
     rows = "".join(f"<tr>{f'<td>{n:05}</td>' * 8}</tr>" for n in range(75_000))

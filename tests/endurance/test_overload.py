@@ -3,10 +3,13 @@ from collections import Counter
 
 import aiohttp
 import psutil
+import pytest
 
 from support.html_pages import article
 from support.processes import serving_process
 from support.servers import eventually
+
+pytestmark = pytest.mark.slow
 
 
 def holdings(service, folder):

@@ -3,7 +3,11 @@
 import asyncio
 from collections import Counter
 
+import pytest
+
 from training.corpus import load_pages, load_scorer
+
+pytestmark = pytest.mark.slow
 
 MOJIBAKE = ("\ufffd", "â€", "Ã©", "ï¼", "锟斤拷")
 HONEST_FAILURES = ("no_content", "blocked")

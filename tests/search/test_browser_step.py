@@ -27,6 +27,7 @@ async def test_refused_over_http_then_typed_into_the_box(engine, serve_with_brow
     assert typed.headers["accept-language"].startswith("zh-CN")
 
 
+@pytest.mark.slow
 async def test_browser_only(engine, serve_with_browser):
     bing = await engine("bing", only_when_typed(500))
     service = await serve_with_browser(bing)
@@ -39,6 +40,7 @@ async def test_browser_only(engine, serve_with_browser):
     assert "bing in the browser refused" in (await service.error("WebSearch", query=QUERY))["message"]
 
 
+@pytest.mark.slow
 async def test_the_search_url_is_used_where_typing_fails(engine, serve_with_browser):
     bing = await engine("bing")
     service = await serve_with_browser(bing)

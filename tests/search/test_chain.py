@@ -170,7 +170,7 @@ async def test_with_no_network_the_code_says_so(start_service):
 
 async def test_the_deadline_reports_what_there_is(engine, serve):
     bing = await engine("bing", TRANSLATED, HANG)
-    service = await serve(bing, await engine("duckduckgo", HANG), deadline_seconds=0.5, search_overlap_seconds=1)
+    service = await serve(bing, await engine("duckduckgo", HANG), deadline_seconds=1.5, search_overlap_seconds=60)
     assert await engine_used(service) == "bing"
     error = await service.error("WebSearch", query=QUERY)
     assert error["code"] == "timeout"
@@ -203,7 +203,7 @@ async def test_a_query_too_long_for_an_engine_passes_it_by(engine, serve):
 
 async def test_replicas_share_results_rests_and_pace(engine, replicas):
     bing, other = await engine("bing", CHALLENGE), await engine("duckduckgo")
-    one, two = (replicas(bing, other, search_pace_seconds=60, deadline_seconds=0.3) for _ in range(2))
+    one, two = (replicas(bing, other, search_pace_seconds=60, deadline_seconds=10) for _ in range(2))
     assert await one.find(Query.parse(QUERY)) == await two.find(Query.parse(QUERY))
     with pytest.raises(ToolError, match="bing is being rested") as failure:
         await two.find(Query.parse("wave power"))

@@ -3,9 +3,13 @@
 import sqlite3
 from contextlib import closing
 
+import pytest
+
 from support.servers import closed_port
 from tests.software.programs import listening
 from tests.software.replies import assert_in_order, words
+
+pytestmark = pytest.mark.slow
 
 READINGS = [(number, ("Skerry", "长沙湾")[number % 2], number / 4) for number in range(1, 13)]
 

@@ -9,6 +9,8 @@ from support.processes import ROOT, require
 from tests.software.gitea import COMMENTS, OPENING, OTHER_ISSUES, SOURCE, gitea
 from tests.software.replies import assert_in_order, words
 
+pytestmark = pytest.mark.slow
+
 
 @pytest.fixture(scope="module")
 async def repository(tmp_path_factory):

@@ -8,6 +8,8 @@ from aiohttp import web
 from support.processes import run
 from tests.software.replies import assert_in_order, words
 
+pytestmark = pytest.mark.slow
+
 SITES = Path(__file__).parent / "sites"
 SAMPLE = '{\n  "name": "North 4",\n  "length": 14.5\n}'
 

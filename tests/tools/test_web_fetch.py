@@ -31,10 +31,9 @@ def manual(version="first"):
     )
 
 
-async def test_the_first_url_that_works(service, site):
+async def test_the_first_url_that_works(start_service, site):
+    service = await start_service(overlap_seconds=60)
     first, second = site.serve("/blog", article()), site.serve("/docs", article())
-    # The first call starts a worker, which on a busy machine takes long enough for the second URL to start.
-    await service.ok("WebFetch", url=first)
     reply = await service.ok("WebFetch", url=[first, second])
     content = reply.pop("content")
     assert "Tides follow the moon" in content and "Shop" not in content and "rights" not in content
@@ -68,6 +67,7 @@ async def test_failures_are_listed_and_passed_over(service, site):
     assert (failure["ok"], failure["error"]["code"], len(failure["attempts"])) == (False, "http_status", len(failing))
 
 
+@pytest.mark.slow
 async def test_slow_urls_overlap_and_order_picks_the_winner(start_service, site):
     service = await start_service(overlap_seconds=0.2, patience_seconds=3)
     slow, hung = site.serve("/slow", article(), delay=1), site.serve("/hung", article(), delay=60)
