@@ -14,10 +14,12 @@ from typing import Any
 
 from playwright.async_api import CDPSession, Error
 
+from app.page_signs import MOUNT_IDS
+
 Event = dict[str, Any]
 _SCRIPTS = ("tree", "watch", "time", "hidden", "serialise", "scroll", "rows", "look", "unfold", "exports")
 _SOURCE = "\n".join((Path(__file__).parent / "scripts" / f"{name}.js").read_text("utf-8") for name in _SCRIPTS)
-PAGE_SCRIPT = f'(() => {{"use strict";\n{_SOURCE}}})();'
+PAGE_SCRIPT = f'(() => {{"use strict";\nconst MOUNT_IDS = {json.dumps(MOUNT_IDS)};\n{_SOURCE}}})();'
 _EXPORTS = 'window[Symbol.for("webtools")]'
 PICTURE_SCRIPT = f"{_EXPORTS}.drawShaders()"
 _COUNTS = ("size", "covered", "gained", "lost", "noticed")

@@ -9,16 +9,13 @@ from urllib.parse import urlsplit
 
 from app.browser.page_scripts import Event
 from app.browser.tab import Tab
+from app.page_signs import TRACKER_HOSTS
 
 _DATA = ("XHR", "Fetch")
 _CONTENT = (*_DATA, "Document", "Script", "Stylesheet")
 _PICTURES = ("Image", "Font")
 _CHANNELS = ("WebSocket", "EventSource")
-_TRACKER_HOST = re.compile(
-    r"(?:^|\.)(?:google(?:-analytics|tagmanager|tagservices|syndication|adservices)\.com|doubleclick\.net|hm\.baidu\.com"
-    r"|cnzz\.com|51\.la|umeng\.com|hotjar\.com|clarity\.ms|cloudflareinsights\.com|connect\.facebook\.net|plausible\.io"
-    r"|mc\.yandex\.ru|segment\.(?:io|com)|mixpanel\.com|ingest\.(?:\w+\.)?sentry\.io)$"
-)
+_TRACKER_HOST = re.compile(rf"(?:^|\.)(?:{TRACKER_HOSTS})$")
 _MAX_REMEMBERED = 1000
 # A module is compiled on another thread, which virtual time does not wait for, at about this speed.
 _MODULE_SECONDS = 0.02

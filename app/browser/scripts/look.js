@@ -4,7 +4,7 @@ const WAITING_TEXT =
   /^[^\p{L}]*(?:(?:loading|fetching|please wait|one moment|redirecting)\b.{0,30}(?:\.\.\.|…)|loading|please wait|.{0,8}(?:[加装][载載]中|[載载]入中|正在[加载載跳获].{0,8}|请稍[候等后]|読み込み中))[^\p{L}]*$/iu;
 const WAITING_CLASS = /(?:^|[\s_-])(?:spinner|skeleton|shimmer|loader|loading)(?:$|[\s_-])/i;
 const WAITING_SIZE = 60;
-const REGION_IDS = new Set(["root", "app", "__next", "__nuxt", "main", "content"]);
+const REGION_IDS = new Set([...MOUNT_IDS, "main", "content"]);
 const REGION_TAGS = new Set(["main", "article", "tbody", "app-root"]);
 const SMALLEST_FRAME = 30;
 

@@ -5,6 +5,7 @@ import re
 from turbohtml import Document, Element, Node, Text
 
 from app.content.html.text import names, one_line, outermost
+from app.page_signs import TRACKER_HOSTS
 
 _UNDRAWN = "title, desc, metadata, defs, symbol, mask, clipPath, pattern, marker, switch > * + *"
 _INVISIBLE = "[display=none], [visibility=hidden], [opacity='0'], [font-size='0']"
@@ -24,7 +25,7 @@ _PICTURE = re.compile(r"\.(?:svg|png|jpe?g|gif)$", re.I)
 _NO_CONTENT = re.compile(
     r"(?<![a-z])(?:ads?|adv(?:ert\w*)?|adserver|sponsor\w*|analytics|track(?:er|ing)?|pixels?|beacon|u?sync\w*|tags?"
     r"|consent|cookies?|cmp|like|likes|share|follow|login|signin|auth|chat|comments?|blank)(?![a-z])"
-    r"|captcha|turnstile|challenges\.|doubleclick|googlesyndication|googletag|adsystem|adsense|safeframe|aswift|criteo"
+    rf"|{TRACKER_HOSTS}|captcha|turnstile|challenges\.|adsystem|adsense|safeframe|aswift|criteo"
     r"|taboola|outbrain|demdex|optimizely|pos\.baidu|cpro\.|js\.stripe|mediav\.|privacy-mgmt"
     r"|disqus|giscus|utteranc|ghbtns|/widgets[/.]"
     r"|facebook\.com/(?:v[\d.]+/)?plugins/page|accounts\.google|sp_message|\.swf\b",

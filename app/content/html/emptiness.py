@@ -6,9 +6,10 @@ from turbohtml import Element
 
 from app.content.html.clean import NEEDS_SCRIPTS
 from app.content.html.survey import MAIN_REGION, Survey
+from app.page_signs import MOUNT_IDS
 
 MOUNT_POINT = (
-    "#root, #app, #__next, #__nuxt, #___gatsby, #svelte, #q-app, #react-root, #app-root, #swagger-ui, #redoc,"
+    f"#{', #'.join(MOUNT_IDS)}, #swagger-ui, #redoc,"
     "[data-reactroot], [ng-app], [ng-view], [ui-view], app-root, router-view, router-outlet, redoc,"
     # One that can take the focus is only the target of a "skip to content" link.
     ":is(div, section, article):is(#main, #content, #main-content):not([tabindex])"

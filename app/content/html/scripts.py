@@ -10,6 +10,7 @@ from turbohtml import Document, Element
 
 from app.content.document import Link, Source, resolve
 from app.content.script_digest import LARGEST_SCRIPT, LEAVES, Routine, digest_script, link_to, load_digest, running
+from app.page_signs import TRACKER_HOSTS
 
 _SHOW = re.compile(
     r"""\.(?:show\(|fadeIn\(|slideDown\(|hidden\s*=\s*(?:false|!1)|removeAttribute\(|classList\.(?:remove|toggle)\("""
@@ -21,8 +22,7 @@ _PICK = re.compile(
 )
 _RUNS = re.compile(r"|module|(?:text|application)/(?:x-)?(?:java|ecma)script|text/babel|\w+-text/javascript", re.I)
 _TRACKER = re.compile(
-    r"analytics|googletagmanager|gtag|dataLayer|adsbygoogle|doubleclick|hm\.baidu|_hmt|cnzz|matomo|piwik|_paq|plausible"
-    r"|hotjar|fbevents|cloudflareinsights|clarity\.ms"
+    rf"{TRACKER_HOSTS}|analytics|gtag|dataLayer|adsbygoogle|_hmt|matomo|piwik|_paq|plausible|fbevents"
 )
 # Libraries write only where a site's own script tells them to.
 _LIBRARY = re.compile(
