@@ -68,6 +68,7 @@ def serve_every_subrequest(site, target):
     return site.serve("/all", page(STORY + leading_to(target, SUBREQUESTS | {"popup": POPUPS}) + LINGER))
 
 
+@pytest.mark.slow
 async def test_no_subrequest_reaches_a_host_until_it_is_allowed(browser, site, target, only):
     url = serve_every_subrequest(site, target)
     rendered = await browser.render(url, seconds=25, policy=only(site), screenshot=True)
@@ -144,7 +145,7 @@ async def test_an_allowed_page_may_use_a_public_script_and_its_own_api(browser, 
     assert FACT in await render_text(browser, site.serve("/", page(f"<script src={library}></script>")))
 
 
-@pytest.mark.parametrize("guarded", [True, False])
+@pytest.mark.parametrize("guarded", [True, pytest.param(False, marks=pytest.mark.slow)])
 async def test_webrtc_sends_nothing_around_the_gate(start_browser, site, target, only, monkeypatch, guarded):
     """Without the guard's switches the packets do arrive, which shows that the test can see them."""
     packets = []

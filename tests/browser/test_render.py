@@ -104,6 +104,7 @@ async def test_a_link_into_an_app_leaves_the_page_readable(browser, site):
     assert FACT in await render_text(browser, url)
 
 
+@pytest.mark.slow
 async def test_network_failures_name_their_true_cause(browser, site, start_site):
     context = ssl.create_default_context(ssl.Purpose.CLIENT_AUTH)
     trustme.CA().issue_cert("127.0.0.1").configure_cert(context)
@@ -155,6 +156,7 @@ async def test_failed_data_requests_are_noted_when_they_may_matter(browser, site
     assert rendered.note == (expected if noted else None)
 
 
+@pytest.mark.slow
 async def test_a_page_past_the_size_limit_is_refused(start_browser, site):
     browser = start_browser(max_page_mb=0.5)
     sent = site.handle("/sent", streaming("text/html", *["<p>" + "word " * 20_000] * 10))

@@ -154,6 +154,7 @@ PASSING = {
 }
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("kind", PASSING)
 async def test_a_changing_page_is_read_at_its_best(render, kind):
     script, wanted, unwanted = PASSING[kind]
@@ -188,6 +189,7 @@ async def test_a_poll_is_not_fired_at_the_speed_of_the_clock(render, site, query
     assert 1 < len(site.seen("/news")) < 30 and rendered.note is None
 
 
+@pytest.mark.slow
 async def test_a_timer_still_fires_beside_a_poll(render, site):
     site.serve("/news", "[]")
     assert LATE in (await render("setInterval(() => fetch('/news'), 100);" + after(3.5, APPEND))).html.decode()

@@ -168,6 +168,7 @@ async def test_with_no_network_the_code_says_so(start_service):
     assert [(await service.error("WebSearch", query=QUERY))["code"] for _ in range(2)] == ["connection"] * 2
 
 
+@pytest.mark.slow
 async def test_the_deadline_reports_what_there_is(engine, serve):
     bing = await engine("bing", TRANSLATED, HANG)
     service = await serve(bing, await engine("duckduckgo", HANG), deadline_seconds=1.5, search_overlap_seconds=60)

@@ -69,6 +69,7 @@ async def test_a_bad_second_page_adds_and_spoils_nothing(engine, serve, second):
     assert (await (await serve(bing)).ok("WebSearch", query=f"{QUERY} -site:b.test"))["urls"] == ["https://a.test/1"]
 
 
+@pytest.mark.slow
 async def test_a_second_page_that_outlasts_the_deadline_does_not_cost_the_first(engine, serve):
     bing = await engine("bing", hits("https://a.test/1", "https://b.test/"), HANG)
     service = await serve(bing, deadline_seconds=1.5)

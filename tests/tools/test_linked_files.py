@@ -54,6 +54,7 @@ def endless_digest(*arguments):
     time.sleep(600)
 
 
+@pytest.mark.slow
 async def test_a_sheet_whose_digest_never_ends_does_not_cost_the_page(start_service, site, monkeypatch):
     service = await start_service(deadline_seconds=10)
     monkeypatch.setattr(linked, "digest_linked", endless_digest)
