@@ -25,6 +25,8 @@ def origin(folder: Path) -> web.Application:
     async def page(request: web.Request) -> web.Response:
         # No validators, so that nothing can be answered from a cache.
         name = request.match_info["name"]
+        if not (folder / name).is_file():
+            raise web.HTTPNotFound  # A saved page's style sheets were not saved with it.
         kind = "text/html; charset=utf-8" if name.endswith(".html") else "application/octet-stream"
         return web.Response(body=content(name), headers={"Content-Type": kind})
 

@@ -143,6 +143,8 @@ function look({ selectors, scroll, pictures, answered }) {
   if (!before || answered || before.animated || before.mutations !== watched.mutations) latest = survey(pictures);
   const step = difference(before ?? latest, latest);
   const { size, covered, placeholder, gap, leaving, roots } = latest;
+  // The end of a transition, which may lift a veil from the page, is reported only when the browser really draws.
+  if (size < WAITING_SIZE && (before?.animated || latest.animated)) awaitDrawing();
   const working = watched.worked || watched.jobs > 0;
   watched.worked = false;
   if (latest !== before) checkIntersectionsSoon(0);
