@@ -12,10 +12,8 @@ from turbohtml import Document
 
 from app.content.convert import with_linked
 from app.content.document import Source
-from app.content.html.clean import clean
-from app.content.html.metadata import declared_metadata
 from app.content.html.parse import parse
-from app.content.html.sheets import Sheets
+from app.content.html.read import clean_and_survey
 from app.content.main_content.layout import Layout
 from app.content.main_content.page import read_page
 from app.content.main_content.prune import prune
@@ -71,9 +69,7 @@ def as_read(record: Record) -> Source:
 
 def _cleaned(source: Source) -> tuple[Document, str]:
     document = parse(source)
-    schema_types = declared_metadata(document).schema_types
-    clean(document, rendered=source.rendered, sheets=Sheets(document.base_url(source.url), source.linked))
-    return document, schema_types
+    return document, clean_and_survey(document, source)[1].schema_types
 
 
 def _from_site(site: str, fold: int, sources: Iterable[Source]) -> Iterator[Example]:

@@ -6,13 +6,13 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
 from functools import lru_cache
 from pathlib import Path
-from pkgutil import resolve_name
 from types import ModuleType
 
 import numpy as np
 from numpy.typing import NDArray
 from scipy import optimize, special
 
+from app.content.convert import digest_linked
 from app.content.document import Digest, Link, Source
 from app.content.html.emptiness import why_empty
 from app.content.html.parse import parse
@@ -141,8 +141,7 @@ def examine(
 
 @lru_cache(maxsize=256)
 def _digest(link: Link, body: bytes) -> Digest:
-    digest: Digest = resolve_name(link.digester)(body, "", link.url)
-    return digest
+    return digest_linked(link, body, "", link.url)
 
 
 def fit_weights(examples: list[Example]) -> Weights:

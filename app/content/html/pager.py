@@ -6,6 +6,7 @@ numbers, or leads to this page's own address with a page number.
 
 import re
 from collections.abc import Iterator
+from itertools import islice
 from urllib.parse import SplitResult, parse_qsl, urlsplit
 
 from turbohtml import Document, Element
@@ -41,7 +42,7 @@ def next_page(document: Document, base_url: str, url: str) -> str | None:
     here = urlsplit(url)
     following = _number_of(here) + 1
     best, address = 0, None
-    for (link, label), _ in zip(_candidates(document, following), range(_MOST_CANDIDATES), strict=False):
+    for link, label in islice(_candidates(document, following), _MOST_CANDIDATES):
         target = absolute(resolve(base_url, link.attr("href") or ""), base_url) or url
         there = urlsplit(target)
         is_elsewhere = there.hostname == here.hostname and (there.path, there.query) != (here.path, here.query)

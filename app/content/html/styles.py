@@ -57,10 +57,6 @@ def declarations(style: str) -> dict[str, str]:
     return {name: block[name] for name in block.properties()}
 
 
-def links_a_sheet(root: Document | Element) -> bool:
-    return root.select_one("link[rel~=stylesheet]") is not None
-
-
 @lru_cache(maxsize=8192)
 def _effect(name: str, value: str) -> int:
     if hiding_by(name, value) or (name in _MAY_VARY and "unknown(" in value):

@@ -31,7 +31,8 @@ def _links_above_prose(layout: Layout, chances: Numbers) -> Mask:
     """A menu with no name, above a page that is otherwise prose."""
     length, headline = layout.page.blocks.length, layout.page.headline
     is_prose = bool((layout.prose * chances).sum() > 0.8 * (length * chances).sum())
-    start = layout.lead if headline is None else min(headline, int((layout.prose > 0).argmax()))
+    first_prose = int((layout.prose > 0).argmax())
+    start = first_prose if headline is None else min(headline, first_prose)
     return (layout.order < start) & (layout.link_density > 0.8) & (length < _SHORTEST_TITLE) & is_prose
 
 
