@@ -27,6 +27,12 @@ class Source:
     format: TextFormat = "markdown"
     linked: Mapping[str, bytes] = field(default_factory=dict)
     """The digests of the files that the page links to, by URL."""
+    links: bool = True
+    """Whether links keep their addresses."""
+    seconds: float | None = None
+    """How long the conversion may take. A reader that would need longer returns a part, and says so."""
+    query: str | None = None
+    """What the caller is after, which may choose that part."""
 
 
 @dataclass(frozen=True, slots=True)

@@ -9,7 +9,7 @@ import httpx
 
 from app.browser import NotAPage
 from app.content.convert import convert, convert_or_list_links, render_reason
-from app.content.document import Document, Source
+from app.content.document import Document, Source, TextFormat
 from app.errors import ToolError
 from app.files.roots import storage_errors
 from app.models.base import join_notes
@@ -17,7 +17,7 @@ from app.net import budget
 from app.net.client import too_many_redirects
 from app.net.policy import AddressPolicy, Verdict
 from app.net.response import Response, page_limit
-from app.net.urls import parse_url, port_of, redirect_target
+from app.net.urls import keeps_origin, parse_url, port_of, redirect_target
 from app.reading.backends import Backends
 from app.reading.linked import read_linked
 from app.reading.page import Page, PageRequest
@@ -108,7 +108,7 @@ class Load:
         while refreshes <= _MAX_REFRESHES:
             async with network.open(
                 target,
-                headers={"accept": accept, **conditions},
+                headers={"accept": accept, **self._headers_for(target), **conditions},
                 cookies=cookies,
                 policy=policy,
                 before_hop=partial(check_robots, self._backends),
@@ -250,8 +250,28 @@ class Load:
         return document
 
     def _source(self, body: bytes, url: str, content_type: str, status: int, rendered: bool) -> Source:
-        selector, wanted = self._view.selector, self._view.format
-        return Source(body, url, content_type, status, rendered, selector, "text" if wanted == "screenshot" else wanted)
+        view = self._view
+        wanted: TextFormat = "text" if view.format == "screenshot" or view.format == "map" else view.format
+        seconds = self._deadline - _CONVERSION_SECONDS - asyncio.get_running_loop().time()
+        return Source(
+            body,
+            url,
+            content_type,
+            status,
+            rendered,
+            view.selector,
+            wanted,
+            {},
+            view.links,
+            seconds,
+            self._request.query,
+        )
+
+    def _headers_for(self, url: httpx.URL) -> dict[str, str]:
+        """The caller's headers go to the origin that it named, and no other."""
+        if self._view.headers and keeps_origin(parse_url(self._request.url), url):
+            return dict(self._view.headers)
+        return {}
 
 
 def _page(static: _Static, note: str | None) -> Page:

@@ -1,11 +1,12 @@
 """What the reader is asked for, and what it returns."""
 
 import hashlib
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Literal
 
 import msgspec
 
+from app.browser import PageGroup
 from app.content.document import Document, Omission, TextFormat
 from app.models.base import join_notes
 from app.net.policy import AddressPolicy
@@ -15,14 +16,23 @@ from app.net.policy import AddressPolicy
 class View:
     """What to read of a page. Every option that shapes the text belongs here."""
 
-    format: TextFormat | Literal["screenshot"] = "markdown"
+    format: TextFormat | Literal["screenshot", "map"] = "markdown"
     selector: str | None = None
     render: Literal["auto", "always", "never"] = "auto"
     wait_for: str | None = None
+    links: bool = True
+    click: tuple[str, ...] = ()
+    headers: tuple[tuple[str, str], ...] = field(default=(), repr=False)
+    """For the URL's origin alone. Sorted, with names in lower case. They are secrets."""
+
+    @property
+    def key(self) -> str:
+        """Equal only for equal views, and safe to show."""
+        return hashlib.sha256(repr((self, self.headers)).encode()).hexdigest()
 
     @property
     def needs_browser(self) -> bool:
-        return self.render == "always" or bool(self.wait_for) or self.format == "screenshot"
+        return self.render == "always" or bool(self.wait_for or self.click) or self.format == "screenshot"
 
 
 @dataclass(frozen=True, slots=True)
@@ -39,6 +49,10 @@ class PageRequest:
     """Whether one of this service's `fileUrl`s is read from disk. Only for a URL that the caller gave."""
     public_url: str | None = None
     """Where the caller reaches this service, which is the base of a `fileUrl`."""
+    group: PageGroup | None = None
+    """Shared by the pages of one call."""
+    query: str | None = None
+    """What the caller is after, for a document that is too long to read whole in time."""
 
 
 class Page(msgspec.Struct):
@@ -54,6 +68,7 @@ class Page(msgspec.Struct):
     anchors: dict[str, int] = {}
     omitted: list[Omission] = []
     next_page: str | None = None
+    data_urls: list[str] = []
     validators: dict[str, str] = {}
     """Request headers that ask the origin whether this is still the page."""
     file_url: str | None = None
