@@ -24,6 +24,17 @@ _PROXY_FAULTS = (
 NETWORK_FAULTS = (aiohttp.ClientError, HttpProcessingError, httpx.TransportError, OSError, EOFError, *_PROXY_FAULTS)
 
 
+class UnparsedReply(ToolError):
+    """The server answered, but not in HTTP that the client can parse. A browser may still read it."""
+
+
+class MissingLastChunk(ToolError):
+    """A chunked body was closed cleanly after a whole chunk, without the empty one that marks its end."""
+
+    body = b""
+    """All that came, decoded. `Response.read` sets it."""
+
+
 def proxy_failure(host: str, detail: str = "") -> ToolError:
     message = f"The upstream proxy did not connect to {host}{detail}. The site may be down; if all sites fail, "
     return ToolError("connection", message + "check WEBTOOLS_PROXY or HTTPS_PROXY and the credentials in it.")
