@@ -3,7 +3,7 @@
 from contextlib import suppress
 from ipaddress import IPv4Network, IPv6Network, ip_network
 from pathlib import Path
-from typing import Annotated, Literal, TypeVar
+from typing import Annotated, Literal, TypeVar, get_args
 from urllib.parse import urlsplit
 
 from pydantic import AfterValidator, BeforeValidator, Field, PositiveFloat, PositiveInt, field_validator
@@ -12,7 +12,11 @@ from pydantic_settings import BaseSettings, NoDecode, SettingsConfigDict
 from app.host_rules import HostRule, parse_host_rule
 
 T = TypeVar("T")
-EngineName = Literal["bing", "duckduckgo", "baidu", "so360", "searxng", "brave"]
+EngineName = Literal[
+    "bing", "searxng", "brave", "bocha", "tavily", "serper", "baidu", "so360", "duckduckgo", "yahoo", "brave_web"
+]
+DEFAULT_ENGINES: list[EngineName] = list(get_args(EngineName))
+Via = Literal["auto", "http", "browser"]
 MEGABYTE = 1024 * 1024
 
 
@@ -110,16 +114,25 @@ class Settings(BaseSettings):
     browser_memory_mb: PositiveInt = 1024
 
     # Search
-    search_engines: CommaList[EngineName] = Field(["bing", "duckduckgo", "baidu", "so360"], min_length=1)
-    bing_via: Literal["auto", "http", "browser"] = "auto"
+    search_engines: CommaList[EngineName] = Field(DEFAULT_ENGINES, min_length=1)
+    bing_via: Via = "auto"
+    duckduckgo_via: Via = "auto"
     bing_market: str | None = None
     bing_url: BaseUrl = "https://www.bing.com"
     duckduckgo_url: BaseUrl = "https://html.duckduckgo.com"
+    yahoo_url: BaseUrl = "https://search.yahoo.com"
+    brave_web_url: BaseUrl = "https://search.brave.com"
     baidu_url: BaseUrl = "https://www.baidu.com"
     so360_url: BaseUrl = "https://www.so.com"
     searxng_url: BaseUrl | None = None
     brave_url: BaseUrl = "https://api.search.brave.com"
     brave_api_key: str | None = Field(None, repr=False)
+    bocha_url: BaseUrl = "https://api.bochaai.com"
+    bocha_api_key: str | None = Field(None, repr=False)
+    tavily_url: BaseUrl = "https://api.tavily.com"
+    tavily_api_key: str | None = Field(None, repr=False)
+    serper_url: BaseUrl = "https://google.serper.dev"
+    serper_api_key: str | None = Field(None, repr=False)
     search_cache_seconds: float = Field(300, ge=0)
     search_pace_seconds: float = Field(1, ge=0)
     search_rest_seconds: float = Field(600, ge=0)
@@ -131,7 +144,7 @@ class Settings(BaseSettings):
     redis_url: Annotated[str, AfterValidator(_redis_url)] | None = Field(None, repr=False)
     cache_mb: PositiveFloat = 32
 
-    @field_validator("api_key", "brave_api_key")
+    @field_validator("api_key", "brave_api_key", "bocha_api_key", "tavily_api_key", "serper_api_key")
     @classmethod
     def _blank_is_none(cls, value: str | None) -> str | None:
         return value or None

@@ -13,21 +13,21 @@ from app.host_rules import LOCALHOST
 from app.main import create_app
 from app.net.client import Network
 from app.net.policy import AddressPolicy
-from app.settings import Settings
+from app.settings import DEFAULT_ENGINES, Settings
 from app.workers import Workers
 from support.servers import closed_port, eventually, serving
 
 # Tests need a stranger's server too, so this loopback address counts as the whole public internet.
 PUBLIC = "127.0.0.2"
 NAMES = {"localhost": LOCALHOST, "public.test": [ip_address(PUBLIC)], "inside.test": [LOCALHOST[0]]}
-ENGINE_SETTINGS = ("bing_url", "duckduckgo_url", "baidu_url", "so360_url", "brave_url")
+ENGINE_SETTINGS = [f"{name}_url" for name in DEFAULT_ENGINES if name != "searxng"]
 
 
 def loopback_values(folder, **overrides):
     """Settings under which 127.0.0.1 is allowed and every search engine is a closed loopback port."""
     engines = dict.fromkeys(ENGINE_SETTINGS, f"http://127.0.0.1:{closed_port()}")
     base = {"allow_hosts": "127.0.0.1", "download_roots": str(folder / "downloads"), "proxy": "none"}
-    return base | engines | {"search_pace_seconds": 0} | overrides
+    return base | engines | {"search_pace_seconds": 0, "duckduckgo_via": "http"} | overrides
 
 
 def loopback_settings(folder, **overrides):
