@@ -27,6 +27,8 @@ class Source:
     format: TextFormat = "markdown"
     linked: Mapping[str, bytes] = field(default_factory=dict)
     """The digests of the files that the page links to, by URL."""
+    refresh: tuple[float, str] | None = None
+    """The delay and the absolute target of a Refresh header."""
     links: bool = True
     """Whether links keep their addresses."""
     seconds: float | None = None

@@ -44,7 +44,12 @@ class FileLinks:
         return self._look_up(token) if _TOKEN.fullmatch(token) else None
 
     def path_of(self, file_url: str) -> Path | None:
-        """The file behind one of our links, under whatever host name the caller knows this service."""
+        """The file behind one of our links, under whatever host name the caller knows this service.
+
+        Where no server runs, a file's link is its own path, with or without `file:`.
+        """
+        if Path(file_url).is_absolute():
+            file_url = Path(file_url.partition("#")[0]).as_uri()
         if file_url.startswith("file:"):
             return self._look_up(_local_token(file_url))
         link = _LINK.match(file_url)

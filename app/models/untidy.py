@@ -17,6 +17,7 @@ from app.unicode import is_well_formed
 
 _SCHEME = re.compile(r"[a-z][a-z0-9+.-]*:(?!\d+(?:[/?#]|$))(?![^/@]*@[^/]*:\d)", re.I)
 _AUTHORITY = re.compile(r"(?:[^/?#]*@)?(\[[^\]]*\]|[^/?#:]*)")
+_PATH = re.compile(r"/(?!/)|(?:~|\.\.?)[/\\]|[a-zA-Z]:[/\\]")
 _URL_GAP = re.compile(r"(?<=[\s，])(?=https?://)")
 _HEADER_NAME = re.compile(r"[!#$%&'*+.^_`|~0-9A-Za-z-]+")
 _CONTROL = re.compile(r"[\x00-\x08\x0a-\x1f\x7f]")
@@ -40,13 +41,18 @@ def _literal(text: str) -> object:
     return text
 
 
+def is_path(text: str) -> bool:
+    """Whether what was given for a URL is a file's path."""
+    return bool(_PATH.match(text))
+
+
 def _url(text: str) -> str:
     url = text.strip()
     if url[:1] + url[-1:] in ("<>", '""', "''", "``"):
         url = url[1:-1].strip()
     if not url:
         raise ValueError("the URL is empty")
-    if _SCHEME.match(url):
+    if is_path(url) or _SCHEME.match(url):
         return url
     url = url.removeprefix("//")
     authority = _AUTHORITY.match(url)

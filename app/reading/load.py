@@ -1,6 +1,9 @@
 """Reads one URL: over plain HTTP where that gives the whole page, in the browser where it does not."""
 
 import asyncio
+import mimetypes
+import re
+from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from functools import partial
 from pathlib import Path
@@ -13,8 +16,10 @@ from app.content.document import Document, Source, TextFormat
 from app.errors import ToolError
 from app.files.roots import storage_errors
 from app.models.base import join_notes
+from app.models.untidy import is_path
 from app.net import budget
 from app.net.client import too_many_redirects
+from app.net.faults import MissingLastChunk, UnparsedReply
 from app.net.policy import AddressPolicy, Verdict
 from app.net.response import Response, page_limit
 from app.net.urls import keeps_origin, parse_url, port_of, redirect_target
@@ -23,11 +28,14 @@ from app.reading.linked import read_linked
 from app.reading.page import Page, PageRequest
 from app.reading.robots import check_robots
 from app.reading.statuses import status_error
-from app.reading.walls import find_wall
+from app.reading.walls import find_refusal
 
 _HTML = "text/html,application/xhtml+xml,application/xml;q=0.9,*/*;q=0.8"
 _MARKDOWN_FIRST = "text/markdown,text/html;q=0.9,application/xhtml+xml;q=0.9,*/*;q=0.8"
 _MAX_REFRESHES = 5
+_LONGEST_REFRESH_SECONDS = 30
+_REFRESH = re.compile(rb"""\s*(\d{1,9})[\d.]*(?:\s*[;,\s]\s*(?:url\s*=\s*)?(?:'([^']*)|"([^"]*)|(.*)))?""", re.I)
+_UNENDED = "The server did not mark the end of this page, so it may be cut short."
 _CONVERSION_SECONDS = 1
 # Static text this long is worth returning whatever the browser then finds.
 _SUBSTANTIAL = 500
@@ -43,6 +51,8 @@ class _Static:
     final_url: httpx.URL
     next_policy: AddressPolicy
     validators: dict[str, str] = field(default_factory=dict)
+    status: int = 200
+    file_url: str | None = None
 
 
 class Load:
@@ -64,7 +74,10 @@ class Load:
                 return await self._render(target)
             except NotAPage:
                 self._refuse_screenshot()
-        static = await self._fetch(target, self._request.policy, previous)
+        try:
+            static = await self._fetch(target, self._request.policy, previous)
+        except UnparsedReply as unparsed:
+            return await self._render_unparsed(target, unparsed)
         if isinstance(static, Page):
             return static
         if page := await self._read_framed(static.document, static.final_url, static.next_policy):
@@ -78,6 +91,9 @@ class Load:
 
     def _saved_file(self, url: str) -> Path | None:
         path = self._backends.links.path_of(url)
+        if path is None and is_path(url):
+            advice = "To read a file that FileDownload saved, give its fileUrl."
+            raise ToolError("refused_address", f"{url[:200]} is a path, and not a URL. {advice}")
         if path is None and self._request.public_url and url.startswith(f"{self._request.public_url}/files/"):
             raise ToolError(
                 "http_status", "This fileUrl has expired, or its file has changed. Download the file again."
@@ -93,7 +109,9 @@ class Load:
         document = await self._convert(body, url)
         if document.failure:
             raise document.failure
-        return Page.of(document, url, note=document.render_reason and "A saved page is read without its scripts.")
+        page = Page.of(document, url, note=document.render_reason and "A saved page is read without its scripts.")
+        page.file_url = url if _is_picture(document) else None
+        return page
 
     def _refuse_screenshot(self) -> None:
         if self._view.format == "screenshot":
@@ -121,12 +139,20 @@ class Load:
                 if response.status in (406, 415) and accept != _HTML:
                     accept = _HTML
                     continue
-                if response.status >= 300:
-                    return _Static(await self._explain_status(response), response.url, response.next_policy)
-                body = await response.read(self._limit)
+                if response.status >= 300 and (refusal := await find_refusal(self._backends, response, self._deadline)):
+                    return _Static(refusal, response.url, response.next_policy, status=response.status)
+                try:
+                    body, note = await response.read(self._limit), None
+                except MissingLastChunk as unended:
+                    body, note = unended.body, _UNENDED
             document = await self._convert_with_links(body, response)
             if not document.redirect:
-                return _Static(document, response.url, response.next_policy, _validators(response))
+                document.note = join_notes(document.note, note)
+                static = _Static(document, response.url, response.next_policy, {} if note else _validators(response))
+                if _is_picture(document) and self._request.own_files:
+                    name = f"picture{mimetypes.guess_extension(document.content_type) or '.img'}"
+                    static.file_url = await self._publish(name, body)
+                return static
             target, policy = redirect_target(response.url, document.redirect), response.next_policy
             conditions = {}
             refreshes += 1
@@ -164,12 +190,16 @@ class Load:
         )
         return policy if route.verdict is Verdict.ALLOWED else policy.after_public_page
 
-    async def _explain_status(self, response: Response) -> Document:
-        failure = status_error(response.status, response.headers)
-        reason = "a browser may not be refused" if response.status == 403 else None
-        if wall := await find_wall(self._backends, response, self._deadline):
-            return wall
-        return Document("", "", failure=failure, render_reason=reason)
+    async def _render_unparsed(self, url: httpx.URL, unparsed: UnparsedReply) -> Page:
+        """Browsers make sense of more than the client does."""
+        if self._view.render == "never":
+            raise unparsed
+        try:
+            return await self._render(url)
+        except NotAPage:
+            raise unparsed from None
+        except ToolError as error:
+            raise unparsed if error.code in (*_BROWSER_FAULTS, "connection") else error from None
 
     async def _render_or_keep(self, url: httpx.URL, static: _Static) -> Page:
         document = static.document
@@ -186,6 +216,10 @@ class Load:
             if document.failure or not (browser_fault or len(document.content) >= _SUBSTANTIAL):
                 raise
             return _page(static, f"This is the page without its scripts, and may be incomplete. {error.message}")
+        # A check that is passed leads back to the page. An error page's script leads to a home or maintenance page.
+        is_error = document.failure and document.failure.code == "http_status" and static.status != 403
+        if document.failure and is_error and not _is_same_place(parse_url(page.final_url), static.final_url):
+            raise ToolError("http_status", f"{document.failure.message} Its script leads to {page.final_url[:300]}.")
         # A script that crashes can wipe out what the server had already written.
         wiped = len(document.content) > max(_SUBSTANTIAL, 10 * len(page.content))
         if wiped and not document.failure and page.final_url == str(static.final_url):
@@ -209,7 +243,7 @@ class Load:
         document = await self._convert(view.html, view.url, "text/html; charset=utf-8", view.status, rendered=True)
         failure = document.failure
         if view.status >= 400 and not (failure and failure.code == "blocked"):
-            raise status_error(view.status)
+            raise status_error(view.status, text="" if failure else document.content)
         if document.framed and not view.screenshot:
             shown = parse_url(view.url)
             if framed := await self._read_framed(document, shown, await self._policy_after(shown)):
@@ -219,13 +253,13 @@ class Load:
             raise ToolError(failure.code, join_notes(failure.message, view.note) or "")
         page = Page.of(document, view.url, rendered=True, note=view.note)
         if view.screenshot:
-            with storage_errors():
-                publish = self._backends.links.publish
-                page.file_url = await asyncio.to_thread(
-                    publish, "screenshot.png", view.screenshot, self._request.public_url
-                )
+            page.file_url = await self._publish("screenshot.png", view.screenshot)
             page.content, page.content_type = page.file_url, "image/png"
         return page
+
+    async def _publish(self, name: str, content: bytes) -> str:
+        with storage_errors():
+            return await asyncio.to_thread(self._backends.links.publish, name, content, self._request.public_url)
 
     async def _convert(
         self, body: bytes, url: str, content_type: str = "", status: int = 200, *, rendered: bool = False
@@ -236,6 +270,11 @@ class Load:
     async def _convert_with_links(self, body: bytes, response: Response) -> Document:
         run = self._backends.workers.run
         source = self._source(body, str(response.url), response.content_type, response.status, False)
+        if refresh := _refresh(response):
+            source = replace(source, refresh=refresh)
+            # What stands before the page that it leads to is often no HTML, but nothing or a line of text.
+            if len(body) < _SUBSTANTIAL and refresh[1].partition("#")[0] != source.url.partition("#")[0]:
+                return Document("", "", redirect=refresh[1])
         read = partial(read_linked, self._backends, page=response.url, policy=response.next_policy)
         document = await run(convert_or_list_links, source)
         if isinstance(document, list):
@@ -253,19 +292,8 @@ class Load:
         view = self._view
         wanted: TextFormat = "text" if view.format == "screenshot" or view.format == "map" else view.format
         seconds = self._deadline - _CONVERSION_SECONDS - asyncio.get_running_loop().time()
-        return Source(
-            body,
-            url,
-            content_type,
-            status,
-            rendered,
-            view.selector,
-            wanted,
-            {},
-            view.links,
-            seconds,
-            self._request.query,
-        )
+        source = Source(body, url, content_type, status, rendered, view.selector, wanted)
+        return replace(source, links=view.links, seconds=seconds, query=self._request.query)
 
     def _headers_for(self, url: httpx.URL) -> dict[str, str]:
         """The caller's headers go to the origin that it named, and no other."""
@@ -277,7 +305,27 @@ class Load:
 def _page(static: _Static, note: str | None) -> Page:
     if failure := static.document.failure:
         raise ToolError(failure.code, join_notes(failure.message, note) or "")
-    return Page.of(static.document, str(static.final_url), note=note)
+    page = Page.of(static.document, str(static.final_url), note=note)
+    page.file_url = static.file_url
+    return page
+
+
+def _is_picture(document: Document) -> bool:
+    return document.content_type.startswith("image/") and not document.content_type.endswith("+xml")
+
+
+def _is_same_place(one: httpx.URL, other: httpx.URL) -> bool:
+    return one.host == other.host and one.path.rstrip("/") == other.path.rstrip("/")
+
+
+def _refresh(response: Response) -> tuple[float, str] | None:
+    """A Refresh header that leads on soon enough for a reader to wait for it."""
+    header = _REFRESH.fullmatch((response.raw_header("refresh") or b"").rstrip(b"'\" "))
+    if not header or int(header[1]) > _LONGEST_REFRESH_SECONDS:
+        return None
+    with suppress(ToolError):
+        return int(header[1]), str(redirect_target(response.url, header[2] or header[3] or header[4] or b""))
+    return None
 
 
 def _validators(response: Response) -> dict[str, str]:

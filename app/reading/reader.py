@@ -1,16 +1,18 @@
 """The service that reads pages. It fails only by raising ToolError."""
 
 import asyncio
+import re
 
 from app.concurrency import unforeseen
 from app.errors import ToolError
 from app.net.response import Response
 from app.reading.backends import Backends
 from app.reading.load import Load
-from app.reading.page import Page, PageRequest
+from app.reading.page import Page, PageRequest, View
 from app.reading.snapshots import Snapshots
-from app.reading.statuses import status_error
-from app.reading.walls import find_wall
+from app.reading.walls import find_refusal
+
+_TOKEN = re.compile(r"[^\s;,=]{8,}")
 
 
 class Reader:
@@ -30,8 +32,8 @@ class Reader:
                     await self.snapshots.keep(request, page)
         except TimeoutError:
             raise too_slow(request.deadline - started) from None
-        except ToolError:
-            raise
+        except ToolError as error:
+            raise ToolError(error.code, _without_secrets(error.message, request.view)) from None
         except Exception as error:  # noqa: BLE001
             raise unforeseen(error) from None
         return page
@@ -41,11 +43,17 @@ class Reader:
 
         `body` is the body, if the caller has read it. At `deadline`, the status alone decides.
         """
-        wall = await find_wall(self._backends, response, deadline, body)
-        if wall and wall.failure:
-            raise wall.failure
-        if response.status >= 300:
-            raise status_error(response.status, response.headers)
+        refusal = await find_refusal(self._backends, response, deadline, body)
+        if refusal and refusal.failure:
+            raise refusal.failure
+
+
+def _without_secrets(message: str, view: View) -> str:
+    """An error page may quote the token that it was sent."""
+    for _, value in view.headers:
+        for secret in _TOKEN.findall(value):
+            message = message.replace(secret, "***")
+    return message
 
 
 def too_slow(seconds: float) -> ToolError:

@@ -40,7 +40,7 @@ def links_of(tree: turbohtml.Document, source: Source) -> list[Link]:
 def read_tree(tree: turbohtml.Document, source: Source, *, judge_only: bool = False) -> Document:
     """With `judge_only`, it stops before the content is chosen and written."""
     base_url = tree.base_url(source.url)
-    refresh = tree.meta_refresh(base_url)
+    refresh = source.refresh or tree.meta_refresh(base_url)
     matches = find_matches(tree, source.selector) if source.selector else None
     following = next_page(tree, base_url, source.url)
     framed = None if source.selector or source.format in ("links", "html") else framed_file(tree, base_url, source.url)
@@ -55,8 +55,8 @@ def read_tree(tree: turbohtml.Document, source: Source, *, judge_only: bool = Fa
     if wall := find_wall(survey, metadata.title or "", source.status):
         document.failure = wall.error()
         document.render_reason = f"a browser may get past {wall.name}" if wall.browser_may_pass else None
-    elif source.status == 403:
-        document.render_reason = "a browser may not be refused"
+    if source.status >= 400 and survey.scripts and why_empty(survey):
+        document.render_reason = "the error page holds only scripts"
 
     root = page
     if matches is not None:
