@@ -77,6 +77,10 @@ class Settings(BaseSettings):
     max_calls: PositiveInt = 256
     log_level: Annotated[Literal["debug", "info", "warning", "error"], BeforeValidator(str.lower)] = "info"
 
+    # The SearXNG, Firecrawl and Open WebUI routes
+    app_search_seconds: PositiveFloat = 9
+    trust_app_urls: bool = False
+
     # The way out
     allow_hosts: CommaList[Annotated[HostRule, BeforeValidator(parse_host_rule)]] = []
     deny_hosts: CommaList[Annotated[HostRule, BeforeValidator(parse_host_rule)]] = []

@@ -35,6 +35,8 @@ class Source:
     """How long the conversion may take. A reader that would need longer returns a part, and says so."""
     query: str | None = None
     """What the caller is after, which may choose that part."""
+    exclude: str | None = None
+    """A selector for parts of a web page to leave out."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -76,6 +78,7 @@ class Document:
     title: str | None = None
     published: str | None = None
     author: str | None = None
+    description: str | None = None
     note: str | None = None
     anchors: dict[str, int] = field(default_factory=dict)
     """For each fragment that names a heading, that heading's offset in `content`."""

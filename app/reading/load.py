@@ -293,7 +293,7 @@ class Load:
         wanted: TextFormat = "text" if view.format == "screenshot" or view.format == "map" else view.format
         seconds = self._deadline - _CONVERSION_SECONDS - asyncio.get_running_loop().time()
         source = Source(body, url, content_type, status, rendered, view.selector, wanted)
-        return replace(source, links=view.links, seconds=seconds, query=self._request.query)
+        return replace(source, exclude=view.exclude, links=view.links, seconds=seconds, query=self._request.query)
 
     def _headers_for(self, url: httpx.URL) -> dict[str, str]:
         """The caller's headers go to the origin that it named, and no other."""

@@ -20,6 +20,7 @@ class View:
     selector: str | None = None
     render: Literal["auto", "always", "never"] = "auto"
     wait_for: str | None = None
+    exclude: str | None = None
     links: bool = True
     click: tuple[str, ...] = ()
     headers: tuple[tuple[str, str], ...] = field(default=(), repr=False)
@@ -64,6 +65,7 @@ class Page(msgspec.Struct):
     snapshot: str
     published: str | None = None
     author: str | None = None
+    description: str | None = None
     note: str | None = None
     anchors: dict[str, int] = {}
     omitted: list[Omission] = []
@@ -84,6 +86,7 @@ class Page(msgspec.Struct):
             snapshot=hashlib.sha256(document.content.encode()).hexdigest()[:12],
             published=document.published,
             author=document.author,
+            description=document.description,
             note=join_notes(document.note, note),
             anchors=document.anchors,
             omitted=document.omitted,

@@ -1,7 +1,8 @@
 """Runs a tool by name, within the limits that all tools share. Every interface comes through here."""
 
 import asyncio
-from collections.abc import Awaitable, Callable
+from collections.abc import AsyncIterator, Awaitable, Callable
+from contextlib import asynccontextmanager
 from typing import Any
 
 from pydantic_core import PydanticSerializationError
@@ -12,7 +13,7 @@ from app.models.catalog import TOOLS
 from app.tools.file_download import file_download
 from app.tools.http_request import http_request
 from app.tools.image_search import image_search
-from app.tools.services import Call
+from app.tools.services import Call, Services
 from app.tools.web_fetch import web_fetch
 from app.tools.web_search import web_search
 from app.unicode import well_formed
@@ -31,24 +32,30 @@ _GRACE_SECONDS = 0.5
 
 async def run_tool(name: str, given: object, call: Call) -> Reply:
     """`given` is the arguments as they arrived. Failures are returned, not raised; cancelling stops the work."""
-    settings, in_flight = call.services.settings, call.services.calls_in_flight
-    in_flight[name] += 1
     try:
         arguments = TOOLS[name].arguments.parse(given)
-        if in_flight[name] > settings.max_calls:
-            raise ToolError(
-                "busy", f"{settings.max_calls} {name} calls are running (WEBTOOLS_MAX_CALLS). Try again soon."
-            )
-        async with asyncio.timeout(settings.deadline_seconds + _GRACE_SECONDS if name in _WITH_DEADLINE else None):
-            with call.services.network.budget.account():
-                reply = await _FUNCTIONS[name](arguments, call)
+        async with shared_limits(name, call.services):
+            reply = await _FUNCTIONS[name](arguments, call)
     except ToolError as error:
         reply = Failure.of(error)
+    return _writable(reply)
+
+
+@asynccontextmanager
+async def shared_limits(name: str, services: Services) -> AsyncIterator[None]:
+    """Runs the block as one call of a tool: counted in flight, timed, and charged for the bodies that it reads."""
+    settings, in_flight = services.settings, services.calls_in_flight
+    if in_flight[name] >= settings.max_calls:
+        raise ToolError("busy", f"{settings.max_calls} {name} calls are running (WEBTOOLS_MAX_CALLS). Try again soon.")
+    in_flight[name] += 1
+    try:
+        async with asyncio.timeout(settings.deadline_seconds + _GRACE_SECONDS if name in _WITH_DEADLINE else None):
+            with services.network.budget.account():
+                yield
     except TimeoutError:
-        reply = Failure.of(ToolError("timeout", f"{name} had no answer in {settings.deadline_seconds:g} s. Try again."))
+        raise ToolError("timeout", f"{name} had no answer in {settings.deadline_seconds:g} s. Try again.") from None
     finally:
         in_flight[name] -= 1
-    return _writable(reply)
 
 
 def _writable(reply: Reply) -> Reply:

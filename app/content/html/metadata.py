@@ -3,7 +3,7 @@
 import html
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import date
 from typing import Any
 
@@ -58,6 +58,7 @@ class Metadata:
     published: str | None
     author: str | None
     schema_types: str
+    description: str | None = None
 
 
 def declared_metadata(document: Document) -> Metadata:
@@ -78,11 +79,13 @@ def declared_metadata(document: Document) -> Metadata:
     authors = [_authors_of(work, by_id) for work in works] + [metas[name] for name in _AUTHOR_METAS if name in metas]
     title = document.select_one("title:not(svg *)")
     titles = (title.text if title else "", *metas.get("og:title", ()))
+    descriptions = (*metas.get("description", ()), *metas.get("og:description", ()))
     return Metadata(
         next(filter(None, map(one_line, titles)), "")[:300] or None,
         next(filter(None, (iso_date(text) for text in dates if isinstance(text, str))), None),
         next(filter(None, map(_names_in, authors)), None),
         " ".join(str(thing.get("@type")) for thing in things),
+        next(filter(None, map(one_line, descriptions)), "")[:1000] or None,
     )
 
 
@@ -99,7 +102,7 @@ def with_byline(declared: Metadata, document: Document) -> Metadata:
         line = one_line(element.text)
         published = published or _date_in_byline(element, line)
         author = author or _author_in_byline(element, line)
-    return Metadata(declared.title or one_line(headline.text)[:300], published, author, declared.schema_types)
+    return replace(declared, title=declared.title or one_line(headline.text)[:300], published=published, author=author)
 
 
 def _things(json_ld: list[Any]) -> Iterator[dict[str, Any]]:

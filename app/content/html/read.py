@@ -42,12 +42,17 @@ def read_tree(tree: turbohtml.Document, source: Source, *, judge_only: bool = Fa
     base_url = tree.base_url(source.url)
     refresh = source.refresh or tree.meta_refresh(base_url)
     matches = find_matches(tree, source.selector) if source.selector else None
+    excluded = find_matches(tree, source.exclude) if source.exclude else []
     following = next_page(tree, base_url, source.url)
     framed = None if source.selector or source.format in ("links", "html") else framed_file(tree, base_url, source.url)
 
     survey, metadata = clean_and_survey(tree, source)
     page = survey.page
+    # Only now, since the style sheets judge an element by its siblings too.
+    for element in excluded:
+        element.extract()
     document = Document("", "text/html", metadata.title, metadata.published, metadata.author, next_page=following)
+    document.description = metadata.description
     document.redirect = _redirect(refresh, survey, source)
     if framed and survey.prose_size - framed.viewer_size < _CAPTION_SIZE:
         document.framed = framed.url
