@@ -5,7 +5,7 @@ from typing import NamedTuple
 from app.errors import ErrorCode, ToolError
 from app.models.base import join_notes
 from app.search.engines import ENGINES
-from app.search.query import Query
+from app.search.query import PAGE_ROWS, Option, Query
 from app.search.report import ANSWERS, REFUSAL_CODES, EngineVerdict, Report
 from app.search.rows import Row, caveats
 
@@ -13,6 +13,11 @@ OTHER_ROUTES = (
     "WEBTOOLS_PROXY changes the address that engines see, and WEBTOOLS_BRAVE_API_KEY or WEBTOOLS_SEARXNG_URL adds an "
     "engine made for programs"
 )
+_IGNORED: dict[Option, str] = {
+    "language": "could not be asked for that language",
+    "safe": "could not be asked for that level of safe search",
+    "count": "gave fewer results than were asked for",
+}
 
 
 class Answer(NamedTuple):
@@ -20,6 +25,8 @@ class Answer(NamedTuple):
     rows: list[Row]
     note: str | None
     trusted: bool
+    ignored: tuple[Option, ...] = ()
+    """The options that could not be honoured. The note names them too."""
 
 
 def answer_from(reports: list[Report], query: Query) -> Answer:
@@ -43,9 +50,13 @@ def answer_from(reports: list[Report], query: Query) -> Answer:
             f"{best.engine} cannot search this exact time range, so it was widened to {best.widened_to}; "
             "results dated outside tbs were then dropped."
         )
+    ignored = best.ignored
     if best.rows:
         notes += caveats(best.rows, query)
-    return Answer(best.engine, best.rows, join_notes(*notes), best.verdict is EngineVerdict.RESULTS)
+        if query.count > max(PAGE_ROWS, len(best.rows)):
+            ignored += ("count",)
+    notes += [f"{best.engine} {_IGNORED[option]}." for option in ignored]
+    return Answer(best.engine, best.rows, join_notes(*notes), best.verdict is EngineVerdict.RESULTS, ignored)
 
 
 def _account(reports: list[Report]) -> str:

@@ -10,23 +10,27 @@ from app.concurrency import Scheduler
 from app.errors import ToolError
 from app.search.client import TIME_FACTOR, EngineClient
 from app.search.pacing import Rest
-from app.search.query import Query
+from app.search.query import PAGE_ROWS, Query
 from app.search.report import ANSWERS, REFUSAL_CODES, EngineVerdict, Report, Transport, timed_out
 from app.search.rows import Row, sift
 from app.settings import Settings
 
 _QUEUE_SHARE = 0.5
 """Of the deadline: the longest wait for an engine's turn."""
+_HURRIED_SHARE = 0.25
+"""Of a caller's own time limit: the longest overlap, so that several engines get a chance."""
 
 
 class Chain:
     """The methods stand in the order of a search: choose an engine, get its first page, then filter and top up."""
 
-    def __init__(self, clients: list[EngineClient], query: Query, settings: Settings) -> None:
+    def __init__(self, clients: list[EngineClient], query: Query, settings: Settings, seconds: float | None) -> None:
         self._clients, self._settings = clients, settings
-        self._queries = dict.fromkeys(clients, query)
+        self._queries = {client: replace(query, variant=client.variants.get(query.locale, 0)) for client in clients}
+        self._seconds = min(settings.deadline_seconds, math.inf if seconds is None else seconds)
+        self._longest_overlap = math.inf if seconds is None else seconds * _HURRIED_SHARE
         self._clock = asyncio.get_running_loop().time
-        self._deadline = self._clock() + settings.deadline_seconds
+        self._deadline = self._clock() + self._seconds
         self._scheduler = Scheduler(deadline=self._deadline)
         self._reports: dict[tuple[EngineClient, Transport], Report] = {}
         self._resting: dict[tuple[EngineClient, Transport], Rest] = {}
@@ -99,8 +103,8 @@ class Chain:
         if transport == "browser":
             return report
         if report.code == "too_many_redirects":
-            self._queries[client] = replace(self._queries[client], names_market=False)
-        elif report.verdict is EngineVerdict.DECOY and client.engine.retries_decoys:
+            self._queries[client] = replace(self._queries[client], variant=client.engine.variants - 1)
+        elif report.verdict is EngineVerdict.DECOY and client.engine.variants > 1:
             client.session.forget_cookies()
         # A redirect to a regional host may have lost the query on the way.
         elif not (report.verdict is EngineVerdict.UNRECOGNISED and client.session.base_url != base_url):
@@ -110,9 +114,9 @@ class Chain:
 
     async def _ask_in_turn(self, client: EngineClient, transport: Transport, despite_rest: bool) -> Report:
         """The wait for a turn and the request each have an overlap of their own before the next engine starts."""
-        overlap = self._settings.search_overlap_seconds
+        overlap = min(self._overlap("http"), self._longest_overlap)
         self._scheduler.set_overlap(overlap if client.pacer.backlog < overlap else 0)
-        if not await client.pacer.take_turn(self._settings.deadline_seconds * _QUEUE_SHARE):
+        if not await client.pacer.take_turn(self._seconds * _QUEUE_SHARE):
             return client.report(
                 transport, EngineVerdict.UNAVAILABLE, "has too many searches waiting for their turn", "busy"
             )
@@ -120,20 +124,26 @@ class Chain:
         if not despite_rest and (rest := await client.rests.get(transport)):
             return rest.report
         self._unanswered[client, transport] = self._clock()
-        self._scheduler.set_overlap(self._overlap(transport))
-        report = await client.ask(transport, self._queries[client])
+        self._scheduler.set_overlap(min(self._overlap(transport), self._longest_overlap))
+        query = self._queries[client]
+        report = await client.ask(transport, query)
         del self._unanswered[client, transport]
         client.verdicts[report.verdict] += 1
+        if report.verdict is EngineVerdict.DECOY:
+            self._queries[client] = replace(query, variant=(query.variant + 1) % client.engine.variants)
+        elif report.verdict is EngineVerdict.RESULTS:
+            client.variants[query.locale] = query.variant
         return report
 
     async def _keep_rows(self, client: EngineClient, report: Report) -> None:
         """Reports the rows that pass the query's filters, topped up from a second page if too few do."""
         query, key = self._queries[client], (client, report.transport)
         rows = sift(report.rows, query)
-        lacking = len(rows) < min(len(report.rows), query.count)
-        if lacking and report.verdict is EngineVerdict.RESULTS and client.engine.endpoints[query.kind].has_second_page:
+        # A page that is merely short has no second, unless more than a page was asked for.
+        lacking = len(rows) < (query.count if query.count > PAGE_ROWS else min(len(report.rows), query.count))
+        if lacking and report.verdict is EngineVerdict.RESULTS and client.engine.endpoints[query.kind].has_pages:
             if rows:  # These stand if the search ends before the second page comes.
-                self._reports[key] = replace(report, rows=rows)
+                self._reports[key] = replace(report, rows=rows[: query.count])
             rows = sift(rows + await self._second_page(client, report.transport), query)
         if report.rows and not rows:
             report = replace(report, verdict=EngineVerdict.FILTERED, detail="gave only results outside site: or tbs")
@@ -144,7 +154,8 @@ class Chain:
         with suppress(TimeoutError):
             async with asyncio.timeout(self._overlap(transport) + self._settings.search_pace_seconds):
                 if await client.pacer.take_turn(self._settings.search_overlap_seconds):
-                    report = await client.ask(transport, replace(self._queries[client], page=2))
+                    query = self._queries[client]
+                    report = await client.ask(transport, replace(query, offset=query.offset + PAGE_ROWS))
                     client.verdicts[report.verdict] += 1
                     if report.verdict is EngineVerdict.CHALLENGE:
                         await client.rests.record(report)

@@ -14,7 +14,7 @@ from app.search.engines import ENGINES
 from app.search.engines.base import Engine, EngineRequest, UnsuitedError
 from app.search.judge import judge
 from app.search.pacing import Pacer, Rests
-from app.search.query import Query
+from app.search.query import Option, Query
 from app.search.report import EngineVerdict, Report, Transport, timed_out
 from app.search.rows import Row
 from app.search.session import EngineResponse, HttpSession
@@ -33,6 +33,7 @@ _DETAILS = {
     EngineVerdict.CHALLENGE: "refused with a challenge",
     EngineVerdict.DECOY: "sent decoy results, unrelated to the query",
     EngineVerdict.UNRECOGNISED: "sent a page that is not a list of results",
+    EngineVerdict.FIRST_PAGE: "sent its first page in place of the one asked for",
 }
 _FAULTS = {
     "browser_unavailable": EngineVerdict.UNAVAILABLE,
@@ -61,6 +62,8 @@ class EngineClient:
         self.pacer = Pacer(engine.name, settings, cache)
         self.rests = Rests(engine.name, settings, cache)
         self.verdicts: Counter[EngineVerdict] = Counter()
+        self.variants: dict[str, int] = {}
+        """For each locale, the way of asking that last gave results."""
 
     @property
     def transports(self) -> list[Transport]:
@@ -99,7 +102,9 @@ class EngineClient:
         except Exception as error:  # noqa: BLE001
             report = self.failure(transport, unforeseen(error))
         else:
-            report = replace(report, widened_to=request.widened_to, page=response.text)
+            report = replace(
+                report, widened_to=request.widened_to, ignored=_ignored(query, request), page=response.text
+            )
         if transport == "http" and (report.code == "internal" or (response and response.status in _BAD_REQUESTS)):
             self.session.reset()
         elif report.verdict in (EngineVerdict.ERROR, EngineVerdict.UNREACHABLE, EngineVerdict.UNAVAILABLE):
@@ -110,10 +115,15 @@ class EngineClient:
         endpoint = self.engine.endpoints.get(query.kind)
         if endpoint is None:
             raise UnsuitedError("has no image search")
-        return endpoint.request(query, self.session.base_url, self._settings)
+        if query.offset and not endpoint.has_pages:
+            raise UnsuitedError("has only a first page")
+        request = endpoint.request(query, self.session.base_url, self._settings)
+        if query.must_be_safe and not request.sets_safe_search:
+            raise UnsuitedError("cannot enforce safeSearch")
+        return request
 
     async def _over_http(self, query: Query, request: EngineRequest) -> EngineResponse:
-        market, base_url = request.market or query.market, self.session.base_url
+        market, base_url = request.market or query.locale, self.session.base_url
         if request.home:
             await self.session.visit_home(request.home, market)
         # The home page may have redirected to a regional host.
@@ -126,7 +136,7 @@ class EngineClient:
             form=request.form,
             referer=request.headers.get("referer"),
             ready=self.engine.browser_ready or "body",
-            locale=request.market or query.market,
+            locale=request.market or query.locale,
             policy=self._policy,
             limit=self.session.limit,
         )
@@ -153,6 +163,14 @@ class EngineClient:
                 return await self._workers.run(read_page, self.engine.name, page, query)
         except (TimeoutError, ToolError):
             raise ToolError("conversion_failed", "Its page was too complex to parse.") from None
+
+
+def _ignored(query: Query, request: EngineRequest) -> tuple[Option, ...]:
+    ignored: dict[Option, object] = {
+        "language": query.language and not (query.asked_market and request.sets_language),
+        "safe": query.kind == "web" and query.safe and not request.sets_safe_search,
+    }
+    return tuple(option for option, is_ignored in ignored.items() if is_ignored)
 
 
 def read_page(engine: str, page: str, query: Query) -> _Reading:

@@ -29,6 +29,20 @@ FUNCTION_WORDS = {
 _WORDS = {market: frozenset(words.split()) for market, words in FUNCTION_WORDS.items()}
 _LETTERS = {"de-DE": "äöüß", "fr-FR": "èêçœùû", "es-ES": "ñ¿¡", "pt-BR": "ãõ"}
 _PAGE_SHARE = 0.1
+_MARKETS = (*_SCRIPTS, *FUNCTION_WORDS, "nl-NL", "pl-PL", "tr-TR", "sv-SE", "da-DK", "fi-FI", "uk-UA", "vi-VN", "id-ID")
+_USUAL_MARKETS = {market[:2]: market for market in _MARKETS}
+_TAG = re.compile(r"([a-z]{2})(?:[-_]([a-z]{4}))?(?:[-_]([a-z]{2}|\d{3}))?")
+
+
+def market_of_tag(tag: str) -> str | None:
+    """The market for a language tag such as `de`, `pt_PT` or `zh-Hant`, if it has one."""
+    parts = _TAG.fullmatch(tag.lower())
+    if not parts:
+        return None
+    language, script, region = parts.groups("")
+    if region.isalpha():
+        return f"{language}-{region.upper()}"
+    return "zh-TW" if script == "hant" else _USUAL_MARKETS.get(language)
 
 
 def market_of_query(text: str) -> str:

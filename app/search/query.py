@@ -2,14 +2,21 @@
 
 import re
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import UTC, date, datetime, timedelta
 from typing import Literal
 from urllib.parse import unquote, urlsplit
 
-from app.search.language import market_of_query
+from app.search.language import market_of_query, market_of_tag
 
 Kind = Literal["web", "images"]
+SafeSearch = Literal["off", "moderate", "strict"]
+Option = Literal["language", "safe", "count"]
+"""What a caller may ask for and not get."""
+
+PAGE_ROWS = 10
+"""On an engine's page of web results."""
+MAX_COUNT = 2 * PAGE_ROWS
 
 _SYNTAX = re.compile(
     r'(?P<phrase>(?<!\S)-?"[^"]*")'
@@ -20,6 +27,8 @@ _SYNTAX = re.compile(
 )
 # Chinese is written without spaces, so keywords may follow a name directly.
 _NAME_THEN_WORDS = re.compile(r"([!-.0-~]*[a-z])([^\x00-\x7f][^./]*)", re.IGNORECASE)
+
+_ANY_LANGUAGE = ("", "all", "auto")
 
 EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
 _HOURS = {"h": 1, "d": 24, "w": 7 * 24, "m": 31 * 24, "y": 365 * 24}
@@ -110,7 +119,8 @@ class Query:
     """As typed, which is how engines get it."""
     kind: Kind
     count: int
-    safe: bool
+    safe: SafeSearch | None
+    """None leaves it to the engine, which is moderate."""
     now: datetime
     period: Period | None
     keywords: str
@@ -119,14 +129,27 @@ class Query:
     excluded_sites: tuple[Site, ...]
     file_types: tuple[str, ...]
     market: str
-    names_market: bool = True
-    """False once naming the market has sent an engine's redirects in circles."""
-    page: int = 1
+    """Of the language that the text is written in."""
+    language: str | None = None
+    """The tag that the caller gave, if any."""
+    offset: int = 0
+    """How many rows come before those that are wanted."""
+    variant: int = 0
+    """Which of the engine's ways of asking is used."""
 
     @classmethod
     def parse(
-        cls, text: str, kind: Kind = "web", count: int = 10, tbs: str | None = None, safe: bool = True
+        cls,
+        text: str,
+        kind: Kind = "web",
+        count: int = PAGE_ROWS,
+        tbs: str | None = None,
+        safe: SafeSearch | None = None,
+        *,
+        language: str | None = None,
+        page: int = 1,
     ) -> "Query":
+        """`count` is cut to 20. Images are searched strictly unless `safe` says otherwise."""
         # JSON and command lines can carry half of a surrogate pair, which no URL can.
         text = text.encode(errors="ignore").decode()
         sites: list[Site] = []
@@ -149,11 +172,38 @@ class Query:
         now = datetime.now(UTC).replace(microsecond=0)
         period = Period.parse(tbs, now) if tbs else None
         operators = tuple(sites), tuple(excluded), tuple(file_types)
-        return cls(text, kind, count, safe, now, period, keywords, *operators, market_of_query(keywords))
+        safe = safe or ("strict" if kind == "images" else None)
+        count = min(max(count, 1), MAX_COUNT)
+        query = cls(text, kind, count, safe, now, period, keywords, *operators, market_of_query(keywords))
+        tag = (language or "").strip().lower()
+        return replace(query, language=None if tag in _ANY_LANGUAGE else tag, offset=max(page - 1, 0) * query.page_size)
+
+    @property
+    def page_size(self) -> int:
+        return PAGE_ROWS if self.count <= PAGE_ROWS else MAX_COUNT
+
+    @property
+    def page(self) -> int:
+        """From 1, in pages of `page_size`."""
+        return -(-self.offset // self.page_size) + 1
+
+    @property
+    def asked_market(self) -> str | None:
+        return market_of_tag(self.language or "")
+
+    @property
+    def locale(self) -> str:
+        """The market that engines are asked for."""
+        return self.asked_market or self.market
 
     @property
     def is_chinese(self) -> bool:
-        return self.market.startswith("zh")
+        return self.market.startswith("zh") or self.locale.startswith("zh")
+
+    @property
+    def must_be_safe(self) -> bool:
+        """Whether an engine that cannot filter is passed by."""
+        return self.safe == "strict" or (self.kind == "images" and self.safe != "off")
 
     def admits(self, url: str) -> bool:
         wanted = not self.sites or any(site.holds(url) for site in self.sites)

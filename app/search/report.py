@@ -5,6 +5,7 @@ from enum import StrEnum, auto
 from typing import Literal
 
 from app.errors import ErrorCode
+from app.search.query import Option
 from app.search.rows import Row
 
 
@@ -18,6 +19,7 @@ class EngineVerdict(StrEnum):
     CHALLENGE = auto()
     DECOY = auto()
     UNRECOGNISED = auto()
+    FIRST_PAGE = auto()
     ERROR = auto()
     # It sent nothing.
     UNREACHABLE = auto()
@@ -49,6 +51,7 @@ class Report:
     rows: list[Row] = field(default_factory=list)
     relevance: float = 0
     widened_to: str | None = None
+    ignored: tuple[Option, ...] = ()
     page: str = field(default="", repr=False)
 
     def __str__(self) -> str:

@@ -47,12 +47,15 @@ class Search:
             task.cancel()
         await asyncio.gather(*tasks, return_exceptions=True)
 
-    async def find(self, query: Query) -> Answer:
-        """Within the deadline. The work stops when the last caller that waits for it is cancelled."""
-        key = self._key(query)
+    async def find(self, query: Query, seconds: float | None = None) -> Answer:
+        """Within the deadline, or `seconds` if that is less, with what there is by then.
+
+        The work stops when the last caller that waits for it is cancelled.
+        """
+        key = self._key(query, seconds)
         shared = self._running.get(key)
         if shared is None:
-            shared = self._running[key] = _SharedSearch(asyncio.create_task(self._find(query, key)))
+            shared = self._running[key] = _SharedSearch(asyncio.create_task(self._find(query, seconds, key)))
         shared.callers += 1
         try:
             return await asyncio.shield(shared.task)
@@ -62,18 +65,20 @@ class Search:
                 del self._running[key]
                 shared.task.cancel()
 
-    async def _find(self, query: Query, key: str) -> Answer:
+    async def _find(self, query: Query, seconds: float | None, key: str) -> Answer:
+        chain = Chain(self.clients_for(query), query, self._settings, seconds)
         if stored := await self._cache.get(key):
-            engine, rows, note, trusted = json.loads(stored)
-            return Answer(engine, [Row(*row) for row in rows], note, trusted)
-        answer = answer_from(await Chain(self.clients_for(query), query, self._settings).run(), query)
+            engine, rows, note, trusted, ignored = json.loads(stored)
+            return Answer(engine, [Row(*row) for row in rows], note, trusted, tuple(ignored))
+        answer = answer_from(await chain.run(), query)
         # Doubtful rows may be decoys, and "nothing found" may be a soft refusal.
         if answer.trusted and self._settings.search_cache_seconds:
             await self._cache.set(key, json.dumps(answer).encode(), self._settings.search_cache_seconds)
         return answer
 
-    def _key(self, query: Query) -> str:
+    def _key(self, query: Query, seconds: float | None) -> str:
         """Replicas that share the cache may differ in their settings."""
         settings, hours = self._settings, query.period and query.period.hours
-        parts = query.text, query.kind, query.count, query.safe, hours, settings.search_engines, settings.bing_market
+        asked = query.text, query.kind, query.count, query.offset, query.safe, query.language, hours, seconds
+        parts = *asked, settings.search_engines, settings.bing_market
         return f"search:answer:{sha256(json.dumps(parts).encode()).hexdigest()}"

@@ -7,7 +7,7 @@ from app.tools.services import Call
 
 
 async def image_search(arguments: ImageSearchArguments, call: Call) -> Reply:
-    query = Query.parse(arguments.query, "images", arguments.count, safe=arguments.safe_search)
+    query = Query.parse(arguments.query, "images", arguments.count, safe="strict" if arguments.safe_search else "off")
     answer = await call.services.search.find(query)
     images = [Image.model_validate(row._asdict()) for row in answer.rows]
     return ImageSearchReply(images=images, engine=answer.engine, note=answer.note)

@@ -23,7 +23,9 @@ async def test_refused_over_http_then_typed_into_the_box(engine, serve_with_brow
     reply = await service.ok("WebSearch", query=QUERY, tbs="qdr:w")
     assert (reply["engine"], len(reply["results"])) == ("bing", 10)
     typed = bing.searches[-1]
-    assert (typed.query["q"], typed.query["filters"], typed.query["mkt"]) == (QUERY, 'ex1:"ez2"', "zh-CN")
+    assert (typed.query["q"], typed.query["filters"]) == (QUERY, 'ex1:"ez2"')
+    # After two decoys, the browser names no market.
+    assert typed.query.get("mkt") == ("zh-CN" if refusal == CHALLENGE else None)
     assert typed.headers["accept-language"].startswith("zh-CN")
 
 

@@ -89,6 +89,22 @@ async def test_bing_market_follows_the_query(engine, serve, query, settings, mar
     assert "count" not in request.query
 
 
+@pytest.mark.parametrize(
+    ("query", "market", "retried"),
+    [
+        ("深圳天气预报", "zh-CN", {"setlang": "zh-Hans"}),
+        ("wie wird das Wetter", "de-DE", {"setlang": "de", "cc": "de"}),
+    ],
+)
+async def test_bing_names_the_market_another_way_after_a_decoy_and_keeps_to_it(engine, serve, query, market, retried):
+    bing = await engine("bing", lambda request: DECOY if request.query.get("mkt") == market else GOOD)
+    service = await serve(bing, search_cache_seconds=0)
+    for text in (query, query, QUERY):
+        await service.ok("WebSearch", query=text)
+    sent = [{name: r.query[name] for name in ("mkt", "setlang", "cc") if name in r.query} for r in bing.searches]
+    assert (sent[0]["mkt"], sent[1:3], sent[3]["mkt"]) == (market, [retried] * 2, "en-US")
+
+
 async def test_bing_is_warmed_once_for_its_cookie(engine, serve):
     entries = [Hit(f"之的意思 {n}", f"https://words{n}.test/") for n in range(10)]
     bing = await engine("bing", lambda request: GOOD if "MUID" in request.cookies else entries)

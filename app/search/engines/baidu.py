@@ -3,7 +3,7 @@
 from turbohtml import Element
 
 from app.search.dates import read_date
-from app.search.engines.base import Endpoint, Engine, EngineRequest, Parsed, UnsuitedError
+from app.search.engines.base import Endpoint, Engine, EngineRequest, Parsed
 from app.search.engines.parsing import (
     conclude,
     dig,
@@ -25,11 +25,22 @@ _NOT_PAGES = ("recommend_list.baidu.com", "ubs.baidu.com", "www.baidu.com")
 _ABSTRACTS = ("[data-module=abstract]", "[class*=summary-gap_]", ".c-abstract", "[class*=content-right_]")
 
 
+def _request(query: Query, base: str, path: str, fields: dict[str, str | None]) -> EngineRequest:
+    return EngineRequest(
+        base + path,
+        fields,
+        headers={"referer": f"{base}/"},
+        home=f"{base}/",
+        widened_to="any time" if query.period and "gpc" not in fields else None,
+        sets_language=query.locale == "zh-CN",
+    )
+
+
 def _web_request(query: Query, base: str, settings: Settings) -> EngineRequest:
     period = query.period
     between = f"stf={period.start.timestamp():.0f},{period.end.timestamp():.0f}|stftype=1" if period else None
-    fields = {"wd": query.text, "ie": "utf-8", "gpc": between}
-    return EngineRequest(f"{base}/s", fields, headers={"referer": f"{base}/"}, home=f"{base}/")
+    fields = {"wd": query.text, "ie": "utf-8", "gpc": between, "pn": str(query.offset) if query.offset else None}
+    return _request(query, base, "/s", fields)
 
 
 def _row(item: Element, query: Query) -> Row | None:
@@ -57,11 +68,9 @@ def _parse_web(page: str, query: Query) -> Parsed:
 
 
 def _image_request(query: Query, base: str, settings: Settings) -> EngineRequest:
-    if query.safe:
-        raise UnsuitedError("cannot enforce safeSearch")
     base = base.replace("//www.baidu.com", "//image.baidu.com")
-    fields = {"tn": "resultjson_com", "word": query.text, "ie": "utf-8", "rn": "30", "pn": "0"}
-    return EngineRequest(f"{base}/search/acjson", fields, headers={"referer": f"{base}/"}, home=f"{base}/")
+    fields = {"tn": "resultjson_com", "word": query.text, "ie": "utf-8", "rn": "30", "pn": str(query.offset)}
+    return _request(query, base, "/search/acjson", {**fields})
 
 
 def _image(item: object) -> Row:
@@ -83,6 +92,9 @@ def _parse_images(page: str, query: Query) -> Parsed:
 
 BAIDU = Engine(
     "baidu",
-    {"web": Endpoint(_web_request, _parse_web), "images": Endpoint(_image_request, _parse_images)},
+    {
+        "web": Endpoint(_web_request, _parse_web, has_pages=True),
+        "images": Endpoint(_image_request, _parse_images, has_pages=True),
+    },
     challenge_hosts=("wappass.baidu.com",),
 )

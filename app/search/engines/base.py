@@ -22,7 +22,8 @@ class UnsuitedError(Exception):
 class EngineRequest:
     endpoint: str
     fields: Mapping[str, str | None]
-    headers: Mapping[str, str] = field(default_factory=dict)
+    """The URL's. One that is None is left out."""
+    headers: Mapping[str, str] = field(default_factory=dict, repr=False)
     cookies: Mapping[str, str] = field(default_factory=dict)
     """Replace the session's cookies of the same names."""
     home: str | None = None
@@ -33,11 +34,20 @@ class EngineRequest:
     """Where it is not the query's own."""
     widened_to: str | None = None
     """The time range asked for, where the engine cannot express the caller's."""
+    sets_language: bool = False
+    """Whether it asks for the query's locale."""
+    sets_safe_search: bool = False
+    """Whether it asks for the query's level of safe search."""
+    body: bytes | None = field(default=None, repr=False)
+    """Makes it a POST."""
 
     @property
     def url(self) -> str:
-        given = {name: value for name, value in self.fields.items() if value is not None}
-        return f"{self.endpoint}?{urlencode(given)}"
+        return f"{self.endpoint}?{encode_form(self.fields)}".removesuffix("?")
+
+
+def encode_form(fields: Mapping[str, str | None]) -> str:
+    return urlencode({name: value for name, value in fields.items() if value is not None})
 
 
 @dataclass(frozen=True, slots=True)
@@ -45,7 +55,8 @@ class Endpoint:
     request: Callable[[Query, str, Settings], EngineRequest]
     """Given the engine's base URL. Raises `UnsuitedError`."""
     parse: Callable[[str, Query], Parsed]
-    has_second_page: bool = False
+    has_pages: bool = False
+    """Whether it can start from the query's offset."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -60,8 +71,8 @@ class Engine:
     browser_ready: str | None = None
     """If a browser may be used: CSS that matches once a page has shown what it is."""
     has_regional_hosts: bool = False
-    retries_decoys: bool = False
-    """Whether a decoy is worth one more try, with fresh cookies."""
+    variants: int = 1
+    """How many ways of asking it has, the plainest last. With several, a decoy is worth a try with the next."""
 
     @property
     def url_setting(self) -> str:

@@ -12,6 +12,7 @@ from app.search.dates import split_date
 from app.search.engines.base import Endpoint, Engine, EngineRequest, Parsed
 from app.search.engines.parsing import conclude, dig, image_row, is_on, parse_html, parse_json, text_of, web_url
 from app.search.query import EPOCH, Period, Query
+from app.search.report import EngineVerdict
 from app.search.rows import Row
 from app.settings import Settings
 
@@ -19,22 +20,27 @@ _ROWS = "#b_results > li.b_algo"
 _TILES = "a.iusc"
 _NOTHING = ".b_no"
 _CHALLENGE = "#b_captcha, #turnstile-widget, .captcha .captcha_header"
+_CURRENT_PAGE = ".sb_pagS"
 _BOX = "#sb_form_q"
 _MENU_FILTERS = {"d": "ez1", "w": "ez2", "m": "ez3"}
+_SAFE_COOKIES = {"off": "OFF", "moderate": "DEMOTE", "strict": "STRICT"}
+_DECOY_COUNTRIES = ("us", "cn", "ru", "")
 _REDIRECT = re.compile(r"(?:(?:https?:)?//[^/]+)?/ck/a\?(.*)")
 _ADVERT = re.compile(r"https?://[^/]+/acli?c?k\b")
 
 
+def _locale(market: str, variant: int) -> dict[str, str]:
+    """Each way of naming the market is reported to bring decoys to some addresses, and to cure them at others."""
+    language, _, country = market.lower().partition("-")
+    if language == "zh":
+        language = "zh-Hans" if country in ("cn", "sg", "") else "zh-Hant"
+    named_country = {} if country in _DECOY_COUNTRIES else {"cc": country}
+    return ({"mkt": market, "setlang": language}, {"setlang": language, **named_country}, {})[variant]
+
+
 def _request(query: Query, base: str, settings: Settings, path: str, own: dict[str, str | None]) -> EngineRequest:
-    market = settings.bing_market or query.market
-    locale = {"mkt": market, "setlang": market.partition("-")[0]} if query.names_market else {}
-    if locale and market.startswith("zh"):
-        locale["setlang"] = "zh-Hans" if market.lower() == "zh-cn" else "zh-Hant"
-    # The cookie would otherwise carry one call's choice into the next.
-    level, cookie = ("strict", "STRICT") if query.safe else ("off", "OFF")
-    is_web = query.kind == "web"
-    if is_web:
-        level, cookie = "moderate", "DEMOTE"
+    market = query.asked_market or settings.bing_market or query.market
+    locale, level = _locale(market, query.variant), query.safe or "moderate"
     fields = {"q": query.text, **own, **locale, "adlt": level}
     home = f"{base}/?{urlencode(locale)}".removesuffix("?")
     # `form` says which form a search came from, so the home page's own value is the right one.
@@ -44,11 +50,14 @@ def _request(query: Query, base: str, settings: Settings, path: str, own: dict[s
         base + path,
         fields,
         headers={"referer": f"{base}/"},
-        cookies={"SRCHHPGUSR": f"ADLT={cookie}"},
+        # The cookie would otherwise carry one call's choice into the next.
+        cookies={"SRCHHPGUSR": f"ADLT={_SAFE_COOKIES[level]}"},
         home=home,
-        form=form if is_web and query.page == 1 else None,
+        form=form if query.kind == "web" and not query.offset else None,
         market=market,
         widened_to=query.period.widened_to_days if query.period else None,
+        sets_language=bool(locale),
+        sets_safe_search=True,
     )
 
 
@@ -56,13 +65,14 @@ def _web_request(query: Query, base: str, settings: Settings) -> EngineRequest:
     fields = {
         "form": "QBRE",
         "filters": f'ex1:"{_time_filter(query.period)}"' if query.period else None,
-        "first": "11" if query.page == 2 else None,
+        "first": str(query.offset + 1) if query.offset else None,
     }
     return _request(query, base, settings, "/search", fields)
 
 
 def _image_request(query: Query, base: str, settings: Settings) -> EngineRequest:
-    return _request(query, base, settings, "/images/search", {"first": "1"})
+    age = f"+filterui:age-lt{query.period.days * 24 * 60}" if query.period else None
+    return _request(query, base, settings, "/images/search", {"first": str(query.offset + 1), "qft": age})
 
 
 def _time_filter(period: Period) -> str:
@@ -102,31 +112,33 @@ def _tile(link: Element) -> Row:
     return image_row(title, picture, thumbnail, page, size, about)
 
 
-def _parse(page: str, selector: str, read_row: Callable[[Element], Row | None]) -> Parsed:
+def _parse(page: str, query: Query, selector: str, read_row: Callable[[Element], Row | None]) -> Parsed:
     document = parse_html(page)
     # Under "no results", Bing may go on to list rows for another query.
     if document.select_one(_NOTHING):
         return conclude([], empty=True)
+    if query.offset and text_of(document, _CURRENT_PAGE) == "1":
+        return EngineVerdict.FIRST_PAGE
     found = document.select(selector)
     return conclude(map(read_row, found), challenge=not found and document.select_one(_CHALLENGE) is not None)
 
 
 def _parse_web(page: str, query: Query) -> Parsed:
-    return _parse(page, _ROWS, lambda item: _web_row(item, query))
+    return _parse(page, query, _ROWS, lambda item: _web_row(item, query))
 
 
 def _parse_images(page: str, query: Query) -> Parsed:
-    return _parse(page, _TILES, _tile)
+    return _parse(page, query, _TILES, _tile)
 
 
 BING = Engine(
     "bing",
     {
-        "web": Endpoint(_web_request, _parse_web, has_second_page=True),
-        "images": Endpoint(_image_request, _parse_images),
+        "web": Endpoint(_web_request, _parse_web, has_pages=True),
+        "images": Endpoint(_image_request, _parse_images, has_pages=True),
     },
     advice="Bing refuses a visible browser less often: WEBTOOLS_BING_VIA=browser with WEBTOOLS_BROWSER_HEADLESS=false.",
     browser_ready=f"{_ROWS}, {_TILES}, {_NOTHING}, {_CHALLENGE}",
     has_regional_hosts=True,
-    retries_decoys=True,
+    variants=3,
 )

@@ -5,12 +5,15 @@ from html import unescape
 from app.search.dates import read_date, read_timestamp
 from app.search.engines.base import Endpoint, Engine, EngineRequest, Parsed, UnsuitedError
 from app.search.engines.parsing import conclude, dig, image_row, items, parse_json, tidy, web_url
-from app.search.query import Period, Query
+from app.search.query import MAX_COUNT, Period, Query
 from app.search.rows import Row
 from app.settings import Settings
 
 _MAX_CHARACTERS, _MAX_WORDS = 400, 50
-_LANGUAGES = {"zh-CN": "zh-hans", "zh-TW": "zh-hant", "de-DE": "de", "fr-FR": "fr", "es-ES": "es", "ru-RU": "ru"}
+_LAST_PAGE = 10
+# A language that it does not list is an error.
+_LANGUAGES = {"zh-CN": "zh-hans", "zh-TW": "zh-hant", "zh-HK": "zh-hant", "ja": "jp", "pt-PT": "pt-pt", "pt": "pt-br"}
+_LANGUAGES |= {code: code for code in ("en", "de", "fr", "es", "it", "ru", "ko", "ar", "nl", "pl", "tr", "sv", "uk")}
 
 
 def _request(query: Query, base: str, settings: Settings) -> EngineRequest:
@@ -18,17 +21,25 @@ def _request(query: Query, base: str, settings: Settings) -> EngineRequest:
         raise UnsuitedError("needs WEBTOOLS_BRAVE_API_KEY")
     if len(query.text) > _MAX_CHARACTERS or len(query.text.split()) > _MAX_WORDS:
         raise UnsuitedError(f"takes at most {_MAX_CHARACTERS} characters and {_MAX_WORDS} words")
-    period = query.period
-    fields = {"q": query.text, "count": "20", "search_lang": _LANGUAGES.get(query.market)}
+    if query.page > _LAST_PAGE:
+        raise UnsuitedError(f"has only {_LAST_PAGE} pages")
+    period, language = query.period, _LANGUAGES.get(query.locale) or _LANGUAGES.get(query.locale[:2])
+    widened_to = period.widened_to_days if period else None
+    fields = {"q": query.text, "count": str(MAX_COUNT), "search_lang": language, "safesearch": query.safe}
     if query.kind == "web":
         fields |= {"text_decorations": "false", "freshness": _freshness(period) if period else None}
+        if query.offset:  # Its `offset` counts pages.
+            fields |= {"count": str(query.page_size), "offset": str(query.page - 1)}
     else:
-        fields["safesearch"] = "strict" if query.safe else "off"
+        fields["safesearch"] = "strict" if query.must_be_safe else "off"
+        widened_to = "any time" if period else None
     return EngineRequest(
         f"{base}/res/v1/{query.kind}/search",
         fields,
         headers={"accept": "application/json", "x-subscription-token": settings.brave_api_key},
-        widened_to=period.widened_to_days if period else None,
+        widened_to=widened_to,
+        sets_language=language is not None,
+        sets_safe_search=True,
     )
 
 
@@ -65,6 +76,6 @@ def _parse_images(page: str, query: Query) -> Parsed:
 
 BRAVE = Engine(
     "brave",
-    {"web": Endpoint(_request, _parse_web), "images": Endpoint(_request, _parse_images)},
+    {"web": Endpoint(_request, _parse_web, has_pages=True), "images": Endpoint(_request, _parse_images)},
     advice="Check WEBTOOLS_BRAVE_API_KEY and its quota.",
 )

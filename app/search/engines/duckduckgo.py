@@ -8,6 +8,7 @@ from turbohtml import Element
 from app.search.dates import read_timestamp
 from app.search.engines.base import Endpoint, Engine, EngineRequest, Parsed, UnsuitedError
 from app.search.engines.parsing import conclude, is_on, parse_html, text_of, web_url
+from app.search.language import ENGLISH
 from app.search.query import Query
 from app.search.rows import Row
 from app.settings import Settings
@@ -20,12 +21,14 @@ _REDIRECT = re.compile(r"(?:(?:https?:)?//(?:\w+\.)?duckduckgo\.com)?/l/\?(?:.*?
 def _request(query: Query, base: str, settings: Settings) -> EngineRequest:
     if len(query.text) > _MAX_QUERY:
         raise UnsuitedError(f"takes at most {_MAX_QUERY} characters")
-    period = query.period
+    period, region = query.period, _REGIONS.get(query.locale)
     return EngineRequest(
         f"{base.removesuffix('/html')}/html/",
-        {"q": query.text, "kl": _REGIONS.get(query.market, "wt-wt"), "df": period.menu_unit if period else None},
+        {"q": query.text, "kl": region or "wt-wt", "df": period.menu_unit if period else None},
         headers={"referer": "https://html.duckduckgo.com/"},
         widened_to=period.widened_to_menu if period else None,
+        sets_language=region is not None or query.locale == ENGLISH,
+        sets_safe_search=query.safe == "moderate",
     )
 
 

@@ -9,6 +9,8 @@ from app.search.query import Query
 from app.search.rows import Row
 from app.settings import Settings
 
+_SAFE_LEVELS = {"off": "0", "moderate": "1", "strict": "2"}
+
 
 def _request(query: Query, base: str, settings: Settings) -> EngineRequest:
     period, is_web = query.period, query.kind == "web"
@@ -16,8 +18,8 @@ def _request(query: Query, base: str, settings: Settings) -> EngineRequest:
         "q": query.text,
         "format": "json",
         "categories": "general" if is_web else "images",
-        "language": query.market,
-        "safesearch": "1" if is_web else "2" if query.safe else "0",
+        "language": query.locale,
+        "safesearch": _SAFE_LEVELS[query.safe or "moderate"],
         "time_range": period.menu_name if period else None,
         "pageno": str(query.page),
     }
@@ -26,6 +28,8 @@ def _request(query: Query, base: str, settings: Settings) -> EngineRequest:
         fields,
         headers={"accept": "application/json"},
         widened_to=period.widened_to_menu if period else None,
+        sets_language=True,
+        sets_safe_search=True,
     )
 
 
@@ -52,6 +56,6 @@ def _parse(page: str, query: Query) -> Parsed:
 
 SEARXNG = Engine(
     "searxng",
-    {"web": Endpoint(_request, _parse, has_second_page=True), "images": Endpoint(_request, _parse)},
+    {"web": Endpoint(_request, _parse, has_pages=True), "images": Endpoint(_request, _parse, has_pages=True)},
     advice="SearXNG must list json under search.formats in its settings.yml, and its limiter must admit this service.",
 )

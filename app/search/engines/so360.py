@@ -7,7 +7,7 @@ from turbohtml import Element
 from app.search.dates import read_date, split_date
 from app.search.engines.base import Endpoint, Engine, EngineRequest, Parsed
 from app.search.engines.parsing import conclude, is_on, parse_html, text_of, tidy, web_url
-from app.search.query import Query
+from app.search.query import PAGE_ROWS, Query
 from app.search.rows import Row, host_of
 from app.settings import Settings
 
@@ -17,13 +17,14 @@ _LABELLED_DATE = re.compile(r"时间[:：] ?([\d年月日-]{8,11})")
 
 
 def _request(query: Query, base: str, settings: Settings) -> EngineRequest:
-    period = query.period
+    period, page = query.period, query.offset // PAGE_ROWS + 1
     return EngineRequest(
         f"{base}/s",
-        {"q": query.text, "adv_t": period.menu_unit if period else None},
+        {"q": query.text, "adv_t": period.menu_unit if period else None, "pn": str(page) if page > 1 else None},
         headers={"referer": f"{base}/"},
         home=f"{base}/",
         widened_to=period.widened_to_menu if period else None,
+        sets_language=query.locale == "zh-CN",
     )
 
 
@@ -51,4 +52,4 @@ def _parse(page: str, query: Query) -> Parsed:
     )
 
 
-SO360 = Engine("so360", {"web": Endpoint(_request, _parse)}, challenge_hosts=("qcaptcha.so.com",))
+SO360 = Engine("so360", {"web": Endpoint(_request, _parse, has_pages=True)}, challenge_hosts=("qcaptcha.so.com",))
