@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 from app.models.base import Failure, Reply
 from app.models.download import FileDownloadReply
-from app.models.fetch import WebFetchReply
+from app.models.fetch import Fetched, FetchedPage, PagesReply, WebFetchReply
 from app.models.request import HttpRequestReply
 from app.models.search import Image, ImageSearchReply, SearchResult, WebSearchReply
 
@@ -37,17 +37,10 @@ def readable(reply: Reply) -> Readable:
         case ImageSearchReply():
             return _list(reply.engine, map(_image, reply.images), note)
         case WebFetchReply():
-            about = _fields(
-                Title=reply.title,
-                URL=reply.final_url,
-                Author=reply.author,
-                Published=reply.published,
-                Screenshot=reply.file_url,
-            )
-            rest = _fields(Untried=" ".join(reply.remaining or ()))
-            return _enclosed(
-                about, reply.content, _join(_reading_on(reply), _elsewhere(reply), note, _attempts(reply), rest)
-            )
+            before, content, after = _page(reply)
+            return Readable(before, content, _join(after, _other_urls(reply)))
+        case PagesReply():
+            return Readable("", "\n\n".join(_page(page).text for page in reply.pages), _join(note, _other_urls(reply)))
         case HttpRequestReply():
             headers = (f"< {name}: {value}" for name, values in reply.headers.items() for value in values.split("\n"))
             status = f"{reply.status} {reply.status_text} ({reply.final_url})"
@@ -84,25 +77,38 @@ def _image(image: Image) -> str:
     return _join(_lines(image.title + size, image.url), _fields(thumbnail=image.thumbnail, pageUrl=image.page_url))
 
 
-def _reading_on(reply: WebFetchReply) -> str:
+def _page(page: FetchedPage) -> Readable:
+    about = _fields(
+        Title=page.title, URL=page.final_url, Author=page.author, Published=page.published, fileUrl=page.file_url
+    )
+    return _enclosed(about, page.content, _join(_reading_on(page), _elsewhere(page), _fields(Note=page.note)))
+
+
+def _reading_on(reply: FetchedPage) -> str:
     if not reply.truncated:
         return ""
     part = f"This is {len(reply.content):,} of {reply.total_length:,} characters."
     if reply.next_offset is not None:
         part += f" To read on, pass offset {reply.next_offset} and snapshot {reply.snapshot}."
+    else:
+        part += f" Its snapshot is {reply.snapshot}."
     outline = [f"{'#' * entry.level} {entry.text} (offset {entry.offset})" for entry in reply.outline or ()]
     return _lines(part, "Outline:" if outline else "", *outline)
 
 
-def _elsewhere(reply: WebFetchReply) -> str:
+def _elsewhere(reply: FetchedPage) -> str:
     omitted = (
         f"Omitted: {part.what} ({part.characters:,} characters). To read it, pass selector {part.selector}"
         for part in reply.omitted or ()
     )
-    return _lines(*omitted, _fields(nextPage=reply.next_page))
+    return _lines(*omitted, _fields(nextPage=reply.next_page, dataUrls=" ".join(reply.data_urls or ())))
 
 
-def _attempts(reply: Failure | WebFetchReply) -> str:
+def _other_urls(reply: Fetched) -> str:
+    return _join(_attempts(reply), _fields(Untried=" ".join(reply.remaining or ())))
+
+
+def _attempts(reply: Failure | Fetched) -> str:
     attempts = reply.attempts or []
     if isinstance(reply, Failure) and len(attempts) == 1:
         return ""  # The error has said it.

@@ -1,7 +1,9 @@
 """Where to cut a long text into pieces, and the outline that lets a reader jump between them."""
 
+import json
 import re
 from bisect import bisect_left
+from collections.abc import Sequence
 from typing import NamedTuple
 
 from app.content.landmarks import FENCE_LINE, PAGE_LEVEL, Title, closes, landmarks, without_link_targets
@@ -40,15 +42,32 @@ def cut(content: str, offset: int, max_length: int) -> int:
     return offset + _before_headings(window, end, max(shortest, code_end))
 
 
+def fair_shares(needs: Sequence[int], room: int) -> list[int]:
+    """Equal shares of `room`, except that one who needs less leaves the rest to the others."""
+    shares = [0] * len(needs)
+    for place, index in enumerate(sorted(range(len(needs)), key=needs.__getitem__)):
+        shares[index] = min(needs[index], room // (len(needs) - place))
+        room -= shares[index]
+    return shares
+
+
 def outline(content: str) -> list[Heading]:
-    """Up to `MAX_HEADINGS` headings: whole levels from the top while they fit, then some of the next, spread out."""
+    """Up to `MAX_HEADINGS` headings."""
     titles = [mark for mark in landmarks(content) if isinstance(mark, Title) and mark.text]
-    chosen: list[Title] = []
-    for level in range(1, PAGE_LEVEL + 1):
-        peers = [title for title in titles if title.level == level]
-        chosen += _spread(peers, MAX_HEADINGS - len(chosen))
-    headings = (Heading(min(title.level, 6), heading_text(title), title.start) for title in sorted(chosen))
-    return [heading._replace(text=heading.text[:_MAX_HEADING_LENGTH]) for heading in headings if heading.text]
+    chosen = _top([Heading(title.level, title.text, title.start) for title in titles], MAX_HEADINGS)
+    by_start = {title.start: title for title in titles}
+    texts = (heading_text(by_start[heading.offset])[:_MAX_HEADING_LENGTH] for heading in chosen)
+    return [Heading(min(level, 6), text, at) for (level, _, at), text in zip(chosen, texts, strict=True) if text]
+
+
+def fit_outline(headings: Sequence[Heading], room: int) -> list[Heading]:
+    """As many of the headings as `room` characters of a reply hold."""
+    fewer = (_top(headings, count) for count in range(len(headings), -1, -1))
+    return next(chosen for chosen in fewer if outline_size(chosen) <= room)
+
+
+def outline_size(headings: Sequence[Heading]) -> int:
+    return len(json.dumps([heading._asdict() for heading in headings], ensure_ascii=False)) if headings else 0
 
 
 def heading_text(title: Title) -> str:
@@ -100,15 +119,23 @@ def _before_headings(window: str, end: int, earliest: int) -> int:
     return end
 
 
-def _spread(titles: list[Title], count: int) -> list[Title]:
-    """`count` of the titles, at offsets as even as they allow, from the first to the last."""
-    if len(titles) <= count:
-        return titles
-    starts = [title.start for title in titles]
+def _top(headings: Sequence[Heading], count: int) -> list[Heading]:
+    """Whole levels from the top while they fit, then some of the next, spread out."""
+    chosen: list[Heading] = []
+    for level in range(1, PAGE_LEVEL + 1):
+        chosen += _spread([heading for heading in headings if heading.level == level], count - len(chosen))
+    return sorted(chosen, key=lambda heading: heading.offset)
+
+
+def _spread(headings: list[Heading], count: int) -> list[Heading]:
+    """`count` of the headings, at offsets as even as they allow, from the first to the last."""
+    if len(headings) <= count:
+        return headings
+    starts = [heading.offset for heading in headings]
     step = (starts[-1] - starts[0]) / max(1, count - 1)
     chosen, index = [], -1
     for place in range(count):
         nearest = bisect_left(starts, starts[0] + round(place * step))
-        index = min(max(nearest, index + 1), len(titles) - (count - place))
-        chosen.append(titles[index])
+        index = min(max(nearest, index + 1), len(headings) - (count - place))
+        chosen.append(headings[index])
     return chosen

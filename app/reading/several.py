@@ -13,6 +13,10 @@ from app.settings import Settings
 
 T = TypeVar("T")
 _UNTRIED = ToolError("timeout", "Time ran out before this URL was tried. Fetch it in a call of its own.")
+_CHANGED = (
+    "The page has changed since that snapshot, or selector, format, links or headers have, so the offset no longer "
+    "fits. Repeat the first call's arguments, or start again at offset 0."
+)
 _READ_AFRESH = (
     "No text was kept for these arguments, so the page was read afresh and offset may not fit. "
     "Pass snapshot to have that checked."
@@ -70,11 +74,14 @@ async def resume(
         if snapshot is None:
             page.note = join_notes(page.note, _READ_AFRESH)
         elif snapshot != page.snapshot:
-            message = "The page has changed since that snapshot, so the offset no longer fits. Start again at offset 0."
-            raise ToolError("page_changed", message)
+            raise ToolError("page_changed", _CHANGED)
         return page
 
     return await read_first(requests, read_again, settings)
+
+
+def shortfall(done: int, wanted: int) -> str | None:
+    return f"Only {done} of {wanted} pages could be read; each error says why." if done < wanted else None
 
 
 def _batch(requests: Sequence[PageRequest], outcomes: Sequence[T | ToolError | Unfinished]) -> Batch[T]:

@@ -3,6 +3,7 @@
 import asyncio
 import hashlib
 from collections.abc import Callable, Sequence
+from dataclasses import replace
 
 import msgspec
 
@@ -46,13 +47,13 @@ class Snapshots:
 
 def _text_key(request: PageRequest, snapshot: str) -> str:
     """A snapshot is a digest of the text, so a caller who names it need not repeat how the page was rendered."""
-    view = request.view
-    return _key("page", request.url, request.policy.led_by_public_page, view.selector, view.format, snapshot)
+    view = replace(request.view, render="auto", wait_for=None, click=())
+    return _key("page", request.url, request.policy.led_by_public_page, view.key, snapshot)
 
 
 def _latest_key(request: PageRequest) -> str:
     # A read that nobody will continue, such as a search's, must not replace the text that someone is continuing.
-    return _key("latest", request.url, request.policy.led_by_public_page, request.view, request.keep_over is None)
+    return _key("latest", request.url, request.policy.led_by_public_page, request.view.key, request.keep_over is None)
 
 
 def _choice_key(requests: Sequence[PageRequest]) -> str:

@@ -1,12 +1,11 @@
 """WebSearch's `read`: the top results fetched side by side, each failure replaced by the next result."""
 
-from dataclasses import replace
-
+from app.browser import PageGroup
 from app.models.base import Problem, join_notes
 from app.models.search import SearchResult
-from app.reading import PageRequest
-from app.reading.pieces import Piece, cut_piece
-from app.reading.several import read_top
+from app.reading import Page, PageRequest
+from app.reading.pieces import Offer, make_offer, share_room
+from app.reading.several import read_top, shortfall
 from app.tools.services import Services
 
 _SHARED_LENGTH = 8000
@@ -20,25 +19,35 @@ async def read_results(
     if not (count := min(count, len(results))):
         return None
 
-    async def read(request: PageRequest) -> Piece:
+    async def read(request: PageRequest) -> Offer:
         page = await services.reader.read(request)
-        piece = await cut_piece(page, services.workers, _SHARED_LENGTH // count, intent)
-        return replace(piece, note=join_notes(page.note, piece.note))
+        return await make_offer(page, services.workers, _SHARED_LENGTH, intent, shared=count > 1, with_outline=False)
 
     # These URLs are an engine's, and the allow list is for the caller's own.
-    policy = services.network.policy.after_public_page
-    requests = [PageRequest(result.url, policy, deadline) for result in results]
+    policy, group = services.network.policy.after_public_page, PageGroup()
+    requests = [PageRequest(result.url, policy, deadline, group=group, query=intent) for result in results]
     batch = await read_top(requests, read, services.settings, count)
+    pieces = dict(zip(batch.results, share_room(list(batch.results.values()), _SHARED_LENGTH), strict=True))
     attempts = {attempt.url: attempt for attempt in batch.attempts}
-    notes = []
+    numbers: dict[str | None, list[str]] = {}
     for number, result in enumerate(results, 1):
-        if piece := batch.results.get(result.url):
+        if piece := pieces.get(result.url):
             result.content, result.truncated = piece.content, piece.truncated
-            notes.append(piece.note and f"Result {number}: {piece.note}")
+            page = batch.results[result.url].page
+            for note in (page.note, piece.note, _left_out(page)):
+                numbers.setdefault(note, []).append(str(number))
         elif attempt := attempts.get(result.url):
             result.error = (
                 _TOO_SLOW if attempt.code == "timeout" else Problem(code=attempt.code, message=attempt.message)
             )
-    done = len(batch.results)
-    shortfall = f"Only {done} of {count} pages could be read; each error says why." if done < count else None
-    return join_notes(shortfall, *notes)
+    notes = (f"Result {', '.join(of)}: {note}" for note, of in numbers.items() if note)
+    return join_notes(shortfall(len(pieces), count), *notes)
+
+
+def _left_out(page: Page) -> str | None:
+    parts = ", ".join(
+        f"{part.what} ({part.characters:,} characters, selector {part.selector})" for part in page.omitted
+    )
+    return join_notes(
+        parts and f"Left out, for WebFetch: {parts}.", page.next_page and f"It goes on at {page.next_page}"
+    )

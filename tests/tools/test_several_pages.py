@@ -1,0 +1,113 @@
+"""WebFetch's `read`, and what its other arguments may not be combined with."""
+
+import json
+
+import pytest
+from aiohttp import web
+
+from app.api.readable import readable
+from app.models.fetch import PagesReply, WebFetchArguments
+from tests.tools.test_web_fetch import article, manual
+
+
+def size(page):
+    return len(page["content"]) + len(json.dumps(page["outline"], ensure_ascii=False) if "outline" in page else "")
+
+
+async def test_a_later_url_replaces_one_that_fails(service, site):
+    urls = [site.serve("/a", article("Ebb.")), f"{site.url}/gone", site.serve("/b", article("Flood.")), site.url]
+    reply = await service.ok("WebFetch", url=urls, read=2)
+    assert set(reply) == {"ok", "pages", "attempts", "remaining"}
+    assert [page["url"] for page in reply["pages"]] == [urls[0], urls[2]]
+    assert [attempt["url"] for attempt in reply["attempts"]] == [urls[1]]
+    assert reply["remaining"] == [site.url] and not site.seen("/")
+    text = readable(PagesReply(**reply)).text
+    assert text.index("Ebb.") < text.index(urls[2]) < text.index("Flood.") < text.index(f"Failed: {urls[1]}")
+
+
+async def test_fewer_pages_than_were_asked_for(service, site):
+    reply = await service.ok("WebFetch", url=[site.serve("/a", article()), f"{site.url}/gone"], read=99)
+    assert reply["note"].startswith("Only 1 of 2 pages") and "remaining" not in reply
+    assert (await service.error("WebFetch", url=f"{site.url}/gone", read=2))["code"] == "http_status"
+
+
+async def test_a_short_page_leaves_its_share_and_each_long_one_can_be_continued(service, site):
+    urls = [site.serve("/a", manual("red")), site.serve("/short", article()), site.serve("/b", manual("blue"))]
+    first, short, last = pages = (await service.ok("WebFetch", url=urls, read=3))["pages"]
+    assert not short["truncated"] and min(size(first), size(last)) > 8000 / 3
+    assert sum(map(size, pages)) <= 8000
+    whole = (await service.ok("WebFetch", url=urls[2], maxLength=100_000))["content"]
+    site.serve("/b", manual("green"))
+    for url, read in ((urls[2], 1), (urls, 3)):
+        arguments = {"offset": last["nextOffset"], "snapshot": last["snapshot"], "maxLength": 100_000}
+        rest = await service.ok("WebFetch", url=url, read=read, **arguments)
+        assert last["content"] + rest.get("pages", [rest])[0]["content"] == whole
+
+
+@pytest.mark.parametrize("max_length", [500, 2000, 8000])
+async def test_the_outline_counts_toward_the_length(service, site, max_length):
+    reply = await service.ok("WebFetch", url=site.serve("/a", manual()), maxLength=max_length)
+    assert reply["outline"] and size(reply) <= max_length
+
+
+async def test_a_query_has_an_outline_only_if_nothing_matches(service, site):
+    url = site.serve("/a", manual())
+    assert "outline" not in await service.ok("WebFetch", url=url, query="zeppelin")
+    assert "outline" in await service.ok("WebFetch", url=url, query="submarine")
+
+
+async def test_a_lone_error_is_said_once(service, site):
+    failure = await service.call("WebFetch", url=f"{site.url}/gone")
+    assert json.dumps(failure).count("answered 404") == 1
+    assert [(attempt["url"], attempt["code"]) for attempt in failure["attempts"]] == [
+        (f"{site.url}/gone", "http_status")
+    ]
+
+
+async def test_text_read_with_headers_reaches_no_other_caller(service, site):
+    async def private(request):
+        allowed = request.headers.get("x-token") == "sesame"
+        return web.Response(text=manual(), content_type="text/html", status=200 if allowed else 401)
+
+    url, headers = site.handle("/private", private), {"X-Token": "sesame"}
+    first = await service.ok("WebFetch", url=url, headers=headers)
+    for snapshot in (first["snapshot"], None):
+        arguments = {"url": url, "offset": first["nextOffset"], "snapshot": snapshot}
+        asked = len(site.requests)
+        await service.ok("WebFetch", headers='{"x-token": "sesame"}', **arguments)
+        assert len(site.requests) == asked
+        for other in (None, {"X-Token": "guess"}):
+            assert (await service.error("WebFetch", headers=other, **arguments))["code"] == "http_status"
+
+
+@pytest.mark.parametrize(
+    ("arguments", "field"),
+    [
+        ({"url": ["http://127.0.0.1:1/", "http://127.0.0.1:2/"], "headers": {"X-Token": "sesame"}}, "headers"),
+        ({"click": "Next", "headers": {"X-Token": "sesame"}}, "click"),
+        ({"headers": {"X-Token": "sesame\nmore"}}, "headers"),
+        ({"click": "Next", "render": "never"}, "render"),
+        ({"click": ["Next"] * 11}, "click"),
+        ({"click": [{"label": "Next"}]}, "click"),
+        ({"read": 0}, "read"),
+    ],
+)
+async def test_arguments_that_do_not_go_together(service, site, arguments, field):
+    response = await service.client.post("/tools/WebFetch", json={"url": site.url} | arguments)
+    assert response.status_code == 422 and response.json()["error"]["message"].startswith(f"{field}: ")
+    assert "sesame" not in response.text and not site.requests
+
+
+@pytest.mark.parametrize(
+    ("given", "steps"),
+    [
+        (" Show more ", ["Show more"]),
+        ('["Next", "Next"]', ["Next", "Next"]),
+        ("[role=tab]", ["[role=tab]"]),
+        ([2, None, "", "3"], ["2", "3"]),
+        (2, ["2"]),
+        ("[]", []),
+    ],
+)
+def test_untidy_clicks(given, steps):
+    assert WebFetchArguments.parse({"url": "a.test", "click": given}).click == steps
