@@ -96,13 +96,13 @@ def _requests(urls: list[str], arguments: WebFetchArguments, call: Call) -> list
 
 def _view(urls: list[str], arguments: WebFetchArguments) -> View:
     view = View(
-        arguments.format,
-        arguments.selector,
-        arguments.render,
-        arguments.wait_for,
-        arguments.links,
-        tuple(arguments.click or ()),
-        tuple(sorted((name.lower(), value) for name, value in (arguments.headers or {}).items())),
+        format=arguments.format,
+        selector=arguments.selector,
+        render=arguments.render,
+        wait_for=arguments.wait_for,
+        links=arguments.links,
+        click=tuple(arguments.click or ()),
+        headers=tuple(sorted((name.lower(), value) for name, value in (arguments.headers or {}).items())),
     )
     if view.render == "never" and view.needs_browser:
         problem = "render: waitFor, click and screenshots need the browser. It takes auto or always."
