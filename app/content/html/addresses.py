@@ -8,6 +8,7 @@ from turbohtml import Element, Node, Text
 
 from app.content.html.controls import is_command
 from app.content.html.text import HEADINGS, names, one_line
+from app.content.link_addresses import is_same_page
 
 _USABLE_SCHEMES = ("http://", "https://", "mailto:", "tel:", "ftp://", "magnet:")
 _UNSAFE = re.compile(r"[ <>\\\t\n\r]")
@@ -72,11 +73,18 @@ def label_icon_links(document: Node) -> None:
             link.attrs["aria-label"] = words.text
 
 
-def resolve_addresses(root: Node, base_url: str) -> None:
-    """Leave each link and image with one absolute address, and unwrap or drop those that have none."""
+def drop_addresses(root: Node) -> None:
+    """Leave only the words of links and images."""
+    for image in root.select("img"):
+        _resolve_image(image, None)
+    _unwrap(root.select("a"))
+
+
+def resolve_addresses(root: Node, base_url: str, page_url: str = "") -> None:
+    """Leave each link and image with one absolute address. One that has none, or the page's own, leaves its words."""
     for image in root.select("img"):
         _resolve_image(image, base_url)
-    links = root.select("a")
+    links, needless = root.select("a"), []
     labels = [link.text.strip() for link in links]
     worded = {_page_of(link.attr("href") or "") for link, label in zip(links, labels, strict=True) if label}
     for link, label in zip(links, labels, strict=True):
@@ -85,14 +93,30 @@ def resolve_addresses(root: Node, base_url: str) -> None:
             worded.add(_page_of(href))
             link.text = label
             link.insert_after(Text(" "))
-        # A footnote's number says all that its long address would.
-        is_local = href[0] == "#" and (href == "#" or len(label) <= 5)
-        address = None if is_local else absolute(href, base_url)
-        if address and (label or (link.select_one("img") and not _IMAGE_FILE.search(address))):
+        address = None if href == "#" or is_same_page(href, page_url) else absolute(href, base_url)
+        is_shown = address and (label or (link.select_one("img") and not _IMAGE_FILE.search(address)))
+        if address and is_shown and not is_same_page(address, page_url):
             link.attrs.clear()
             link.attrs["href"] = address
         else:
-            link.tag = "span"
+            needless.append(link)
+    _unwrap(needless)
+
+
+def _unwrap(links: list[Element]) -> None:
+    for link in links:
+        # Styles set touching links apart, and their brackets no longer will.
+        after = link.next_sibling
+        if (
+            isinstance(after, Element)
+            and after.tag == "a"
+            and link.text
+            and after.text
+            and not link.closest("pre, code")
+        ):
+            link.insert_after(Text(" "))
+        link.tag = "span"
+        link.attrs.pop("href", None)
 
 
 def _page_of(href: str) -> str:
@@ -106,14 +130,15 @@ def _icon_label(link: Element, href: str) -> str:
     return "" if is_control or len(label) > _LONGEST_LABEL or link.select_one("img") else label
 
 
-def _resolve_image(image: Element, base_url: str) -> None:
+def _resolve_image(image: Element, base_url: str | None) -> None:
+    """With no `base_url`, only its words are kept."""
     alt = one_line(image.attr("alt") or "")
     name = names(image)
     width = image.attr("width") or ""
     is_icon = width.isdecimal() and len(width) < 3 and int(width) <= _ICON_PIXELS
     if "avatar" in name:
         image.extract()
-    elif not is_icon and "emoji" not in name and (address := _real_source(image, base_url)):
+    elif base_url is not None and not is_icon and "emoji" not in name and (address := _real_source(image, base_url)):
         image.replace_with(Element("img", {"src": address, "alt": alt}))
     else:
         image.replace_with(Text(f" {alt} " if len(alt) > 2 else alt))

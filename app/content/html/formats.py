@@ -4,7 +4,7 @@ from turbohtml import Element, Text
 from turbohtml.clean import OnDisallowed, Policy, Sanitizer
 
 from app.content.document import TextFormat
-from app.content.html.addresses import resolve_addresses
+from app.content.html.addresses import drop_addresses, resolve_addresses
 from app.content.html.anchors import mark_targets, take_marks
 from app.content.html.embeds import link_embeds
 from app.content.html.markdown import tidy_blocks, to_markdown
@@ -26,16 +26,24 @@ _SANITIZER = Sanitizer(
 )
 
 
-def write(root: Element, base_url: str, text_format: TextFormat) -> tuple[str, dict[str, int]]:
+def write(
+    root: Element, base_url: str, text_format: TextFormat, page_url: str = "", *, links: bool = True
+) -> tuple[str, dict[str, int]]:
     """What lies under `root`, and the offset of the element that each fragment names."""
     link_embeds(root)
     fragments = mark_targets(root)
     if text_format == "html":
-        resolve_addresses(root, base_url)
+        if not links:
+            drop_addresses(root)
+        resolve_addresses(root, base_url, page_url)
         return take_marks(_SANITIZER.sanitize(root.inner_html).strip(), fragments, _BLOCK_TAGS)
     date_relative_times(root)
     bracket_footnotes(root)
-    return take_marks(_to_text(root) if text_format == "text" else to_markdown(root, base_url), fragments, ("\n",))
+    if text_format == "text":
+        return take_marks(_to_text(root), fragments, ("\n",))
+    if not links:
+        drop_addresses(root)
+    return take_marks(to_markdown(root, base_url, page_url), fragments, ("\n",))
 
 
 def _to_text(root: Element) -> str:

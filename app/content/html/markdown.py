@@ -82,9 +82,9 @@ _OPTIONS = Markdown(
 )
 
 
-def to_markdown(root: Node, base_url: str) -> str:
+def to_markdown(root: Node, base_url: str, page_url: str = "") -> str:
     """Write out what lies under `root`, which is changed on the way."""
-    resolve_addresses(root, base_url)
+    resolve_addresses(root, base_url, page_url)
     tidy_blocks(root)
     _tidy_links(root)
     _tidy_emphasis(root)
