@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 from app.models.base import Arguments, Success
 from app.models.download import FileDownloadArguments, FileDownloadReply
-from app.models.fetch import WebFetchArguments, WebFetchReply
+from app.models.fetch import EitherReply, WebFetchArguments
 from app.models.request import HttpRequestArguments, HttpRequestReply
 from app.models.search import ImageSearchArguments, ImageSearchReply, WebSearchArguments, WebSearchReply
 
@@ -45,7 +45,7 @@ TOOLS = {
             "or narrow it with query or selector. Menus go; omitted names any other part left out. "
             "For everything, use selector body.",
             arguments=WebFetchArguments,
-            reply=WebFetchReply,
+            reply=EitherReply,
             read_only=True,
             example={"url": ["https://example.com", "https://example.org"]},
         ),
