@@ -25,6 +25,7 @@ class EngineResponse(NamedTuple):
     status: int
     text: str
     sent_to_challenge: bool = False
+    headers: Mapping[str, str] = {}
 
 
 class HttpSession:
@@ -63,7 +64,7 @@ class HttpSession:
             lasts = _REVISIT_SECONDS
             with suppress(ToolError, TimeoutError):
                 async with asyncio.timeout(self._settings.search_overlap_seconds):
-                    await self._get(httpx.URL(home), _headers(market, {}), self._policy)
+                    await self._exchange(httpx.URL(home), _headers(market, {}), self._policy)
                 lasts = _COOKIE_SECONDS
             self._next_visit[self._visit_key(home)] = time.monotonic() + lasts
 
@@ -77,15 +78,22 @@ class HttpSession:
             self._cookies.delete(name)
         if request.cookies:
             headers["cookie"] = "; ".join(f"{name}={value}" for name, value in request.cookies.items())
-        return await self._get(httpx.URL(request.url), headers, self._policy)
+        return await self._exchange(httpx.URL(request.url), headers, self._policy, request.body)
 
-    async def _get(
-        self, url: httpx.URL, headers: dict[str, str], policy: AddressPolicy, hop: int = 0
+    async def _exchange(
+        self, url: httpx.URL, headers: dict[str, str], policy: AddressPolicy, sent: bytes | None = None, hop: int = 0
     ) -> EngineResponse:
         challenge_hosts = self._engine.challenge_hosts
         follow = not challenge_hosts or hop > 0
+        method = "GET" if sent is None else "POST"
         opening = self._network.open(
-            url, headers=headers, cookies=self._cookies, policy=policy, follow_redirects=follow
+            url,
+            method=method,
+            body=sent,
+            headers=headers,
+            cookies=self._cookies,
+            policy=policy,
+            follow_redirects=follow,
         )
         async with opening as response:
             body = await response.read(self.limit)
@@ -94,11 +102,11 @@ class HttpSession:
             target = redirect_target(url, location)
             if target.host in challenge_hosts:
                 return EngineResponse(response.status, text, sent_to_challenge=True)
-            return await self._get(target, headers, response.next_policy, hop + 1)
+            return await self._exchange(target, headers, response.next_policy, hop=hop + 1)
         if self._engine.has_regional_hosts and response.status == 200 and _is_sister_site(url, response.url):
             base = httpx.URL(self.base_url)
             self._regional_url = str(base.copy_with(netloc=response.url.netloc)).rstrip("/")
-        return EngineResponse(response.status, text, response.url.host in challenge_hosts)
+        return EngineResponse(response.status, text, response.url.host in challenge_hosts, response.headers)
 
 
 def _is_sister_site(asked: httpx.URL, reached: httpx.URL) -> bool:
