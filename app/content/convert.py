@@ -14,6 +14,7 @@ from app.content.document import Digest, Document, Link, Source
 from app.content.formats.limits import unreadable
 from app.content.formats.links import list_links
 from app.content.landmarks import PAGE_LEVEL, Title, landmarks
+from app.content.link_addresses import trim_links
 from app.content.paging import heading_text
 from app.errors import ToolError
 from app.unicode import well_formed
@@ -31,6 +32,7 @@ _READERS = {
     sniff.RSS: "feed",
     sniff.ATOM: "feed",
     sniff.MARKDOWN: "markdown",
+    **dict.fromkeys(sniff.PICTURES, "picture"),
 }
 _UNSUPPORTED = {
     sniff.DOC: "a Word 97-2003 file (.doc); only .docx can be read",
@@ -94,6 +96,8 @@ def convert(source: Source) -> Document:
     if source.format == "links":
         return list_links(document, source.url)
     is_markdown = document.content_type in _READERS
+    if is_markdown:
+        document = replace(document, content=trim_links(document.content, source.url, source.links))
     if source.format == "html" or (source.format == "text" and is_markdown):
         given = "Markdown" if is_markdown else "text"
         unmet = f"format was not applied: this is {document.content_type}, not a web page, and is given as {given}."

@@ -29,6 +29,7 @@ PPT = "application/vnd.ms-powerpoint"
 ENCRYPTED_OFFICE = "application/encrypted"
 ZIP = "application/zip"
 BINARY = "application/octet-stream"
+PICTURES = frozenset(f"image/{name}" for name in ("png", "apng", "jpeg", "gif", "webp", "bmp", "tiff", "avif"))
 
 HEAD_BYTES = 65_536
 

@@ -17,8 +17,8 @@ def test_a_page_is_html_whatever_it_is_called(content_type):
 
 @pytest.mark.parametrize(
     "body",
-    [image(), gzip.compress(b"text"), zipped({"a.txt": "text"}), bytes(range(256))],
-    ids=["png", "gz", "zip", "?"],
+    [image("ICO"), gzip.compress(b"text"), zipped({"a.txt": "text"}), bytes(range(256))],
+    ids=["ico", "gz", "zip", "?"],
 )
 def test_binary_points_to_file_download(body):
     with pytest.raises(ToolError, match=r"binary.*FileDownload") as refusal:

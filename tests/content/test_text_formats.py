@@ -45,7 +45,7 @@ def test_markdown_metadata_links_and_anchors():
     )
     assert (document.title, document.published) == ("Guide: tides", "2026-02-01")
     assert document.content.startswith('<div align="center">')
-    assert "[Next](https://example.com/docs/next.md) `[a](b)` [Up](#top)\n\n```\n# no\n[a](b)\n```" in document.content
+    assert "[Next](https://example.com/docs/next.md) `[a](b)` Up\n\n```\n# no\n[a](b)\n```" in document.content
     assert list(document.anchors) == ["set-up-now", "安装", "安装-1", "last", "end"]
     assert document.content[document.anchors["安装-1"] :].startswith("## 安装\n\n## Last")
 
