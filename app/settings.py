@@ -144,9 +144,16 @@ class Settings(BaseSettings):
     search_timeout_seconds: PositiveFloat = 6
     search_page_mb: PositiveFloat = 5
 
+    # Searching and mapping one site
+    site_seconds: PositiveFloat = 4
+    site_max_pages: PositiveInt = 20_000
+    site_connections: PositiveInt = 6
+    site_cache_seconds: float = Field(900, ge=0)
+    site_cache_mb: PositiveFloat = 8
+
     # Shared state
     redis_url: Annotated[str, AfterValidator(_redis_url)] | None = Field(None, repr=False)
-    cache_mb: PositiveFloat = 32
+    cache_mb: PositiveFloat = 64
 
     @field_validator("api_key", "brave_api_key", "bocha_api_key", "tavily_api_key", "serper_api_key")
     @classmethod

@@ -5,11 +5,11 @@ from typing import Annotated, Literal
 from pydantic import BeforeValidator, Field
 
 from app.models.base import Arguments, Attempt, Model, Success
-from app.models.untidy import Headers, Lower, Phrase, UpToTen, UrlList, _literal
+from app.models.untidy import Headers, Lower, Phrase, UpToTen, UrlList, literal
 
 
 def _steps(value: object) -> object:
-    value = _literal(value) if isinstance(value, str) else value
+    value = literal(value) if isinstance(value, str) else value
     steps = value if isinstance(value, list) else [value]
     return [step for step in steps if step is not None and str(step).strip()]
 

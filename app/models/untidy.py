@@ -32,7 +32,7 @@ class ObjectText(str):
     """The JSON of a `body` that was not given as text."""
 
 
-def _literal(text: str) -> object:
+def literal(text: str) -> object:
     """JSON text, or the single-quoted form that Python prints; anything else stays text."""
     if text.lstrip().startswith(("[", "{")) and len(text) < _MAX_LITERAL:
         for read in (json.loads, ast.literal_eval):
@@ -62,7 +62,7 @@ def _url(text: str) -> str:
 
 def _url_list(value: object) -> object:
     if isinstance(value, str):
-        value = _literal(value)
+        value = literal(value)
     if isinstance(value, str):
         if len(value) > _MAX_URLS * _MAX_URL:
             raise ValueError(f"a URL has at most {_MAX_URL} characters")
@@ -75,7 +75,7 @@ def _url_list(value: object) -> object:
 
 def _headers(value: object) -> object:
     if isinstance(value, str):
-        value = _literal(value)
+        value = literal(value)
     if value == []:
         return {}
     if not isinstance(value, dict):

@@ -80,7 +80,7 @@ def read_tree(tree: turbohtml.Document, source: Source, *, judge_only: bool = Fa
     else:
         if matches is None:
             root, document.omitted = choose_main_part(tree, page, metadata, source.url)
-        document.content, document.anchors = write(root, base_url, source.format)
+        document.content, document.anchors = write(root, base_url, source.format, source.url, links=source.links)
     if document.framed and framed and framed.viewer_size:
         document.content, document.anchors = "", {}
     if not document.content and document.failure is None and source.status < 400:
