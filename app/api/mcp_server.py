@@ -22,15 +22,17 @@ from app.api.definitions.schemas import arguments_schema, reply_schema
 from app.api.guard import new_request_id
 from app.api.mcp_messages import unwrap_arguments, wrap_arguments
 from app.api.monitor import Monitor
+from app.api.pictures import MAX_BYTES, MAX_PARTS, Fitted, fit_picture
 from app.api.readable import readable
-from app.models.base import Reply
+from app.errors import ToolError
+from app.models.base import Reply, join_notes
 from app.models.catalog import INSTRUCTIONS, TOOLS
-from app.models.fetch import WebFetchReply
+from app.models.fetch import PagesReply, WebFetchReply
 from app.tools.services import Call
 
 _PROGRESS_SECONDS = 0.25
-# Models' APIs refuse a whole conversation over one image of more than 5 MB in base64.
-_MAX_IMAGE_BYTES = 3_700_000
+# Past a tool's deadline, and still before clients hang up.
+_PICTURE_SECONDS = 1.5
 
 # On SIGTERM the SDK's event streams would be cut. Each of ours ends with its call, which should finish.
 AppStatus.disable_automatic_graceful_drain()  # type: ignore[no-untyped-call]
@@ -50,9 +52,10 @@ def build_server(call: Call, monitor: Monitor, request_id: str | None = None) ->
             given = unwrap_arguments(params.arguments)
             return await monitor.run(params.name, given, call, via="mcp", request_id=request_id or new_request_id())
 
+        deadline = asyncio.get_running_loop().time() + call.services.settings.deadline_seconds + _PICTURE_SECONDS
         reply = await _with_progress(run, call, context)
         return types.CallToolResult(
-            content=[types.TextContent(text=readable(reply).text), *await _screenshot(reply, call)],
+            content=[types.TextContent(text=readable(reply).text), *await _pictures(reply, call, deadline)],
             structured_content=reply.model_dump(mode="json", exclude_none=True),
             is_error=not reply.ok,
         )
@@ -129,14 +132,22 @@ async def _with_progress(
                 await asyncio.wait([work])
 
 
-async def _screenshot(reply: Reply, call: Call) -> list[types.ImageContent | types.TextContent]:
-    if not (isinstance(reply, WebFetchReply) and (file_url := reply.file_url)):
-        return []
+async def _pictures(reply: Reply, call: Call, deadline: float) -> list[types.ImageContent | types.TextContent]:
+    """The screenshots and pictures of a reply, which share what one reply may attach."""
+    pages = reply.pages if isinstance(reply, PagesReply) else [reply] if isinstance(reply, WebFetchReply) else []
+    file_urls = [page.file_url for page in pages if page.file_url]
 
-    def read() -> bytes | None:
-        path = call.services.links.path_of(file_url)
-        return path.read_bytes() if path and path.stat().st_size <= _MAX_IMAGE_BYTES else None
+    async def fit(file_url: str) -> Fitted:
+        with suppress(ToolError, TimeoutError):
+            async with asyncio.timeout_at(deadline):
+                if path := await asyncio.to_thread(call.services.links.path_of, file_url):
+                    shares = max(1, MAX_PARTS // len(file_urls)), MAX_BYTES // len(file_urls)
+                    return await call.services.workers.run(fit_picture, path, *shares)
+        return Fitted([], "The picture could not be attached. Its fileUrl serves it.")
 
-    if picture := await asyncio.to_thread(read):
-        return [types.ImageContent(data=b64encode(picture).decode(), mime_type="image/png")]
-    return [types.TextContent(text="The screenshot is too large to attach. Its fileUrl serves it.")]
+    blocks: list[types.ImageContent | types.TextContent] = []
+    for file_url, (parts, note) in zip(file_urls, await asyncio.gather(*map(fit, file_urls)), strict=True):
+        if caption := join_notes(f"{file_url}:" if len(pages) > 1 else None, note):
+            blocks.append(types.TextContent(text=caption))
+        blocks += (types.ImageContent(data=b64encode(data).decode(), mime_type=kind) for kind, data in parts)
+    return blocks

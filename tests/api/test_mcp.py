@@ -2,6 +2,7 @@
 
 import asyncio
 import base64
+import io
 import os
 import re
 from pathlib import Path
@@ -11,8 +12,8 @@ import pytest
 from aiohttp import web
 from mcp import Client, MCPError, StdioServerParameters
 from mcp.client.streamable_http import streamable_http_client
+from PIL import Image
 
-from app.api import mcp_server
 from app.models.catalog import TOOLS
 from support.processes import WEBTOOLS, environment, run_webtools, serving_process
 from support.servers import eventually
@@ -79,15 +80,22 @@ async def test_failures_are_results_that_the_model_can_read(service, site):
             await client.call_tool("Browse", {})
 
 
-async def test_a_screenshot_is_an_image_unless_it_is_too_large(service, site, monkeypatch):
-    arguments = {"url": site.serve("/", ARTICLE), "format": "screenshot"}
+async def test_a_screenshot_is_an_image(service, site):
     async with Client(f"{service.url}/mcp") as client:
-        result = await client.call_tool("WebFetch", arguments)
-        monkeypatch.setattr(mcp_server, "_MAX_IMAGE_BYTES", 100)
-        oversized = await client.call_tool("WebFetch", arguments)
+        result = await client.call_tool("WebFetch", {"url": site.serve("/", ARTICLE), "format": "screenshot"})
     served = await service.client.get(result.structured_content["fileUrl"])
     assert (result.content[1].mime_type, base64.b64decode(result.content[1].data)) == ("image/png", served.content)
-    assert "too large" in oversized.content[1].text
+
+
+async def test_each_picture_of_several_is_named_and_one_that_is_damaged_costs_no_other(service, site):
+    Image.new("RGB", (1000, 3000), "teal").save(file := io.BytesIO(), "PNG")
+    urls = [site.serve("/a", file.getvalue()[:200], "image/png"), site.serve("/b", file.getvalue(), "image/png")]
+    async with Client(f"{service.url}/mcp") as client:
+        result = await client.call_tool("WebFetch", {"url": urls, "read": 2})
+    *_, caption, top, bottom = result.content
+    assert caption.text.startswith(result.structured_content["pages"][-1]["fileUrl"]) and "2 parts" in caption.text
+    sizes = [Image.open(io.BytesIO(base64.b64decode(part.data))).size for part in (top, bottom)]
+    assert sizes == [(1000, 1568), (1000, 1480)]
 
 
 @both_eras
