@@ -167,3 +167,11 @@ async def test_doctor_fails_when_a_check_does(tmp_path):
     finished = await run_webtools(tmp_path, "doctor", search_engines="duckduckgo")
     assert finished.code == 1
     assert "duckduckgo" in finished.stdout.lower()
+
+
+async def test_a_body_is_read_from_a_file(tmp_path, site):
+    (tmp_path / "body.json").write_bytes(sent := '{\r\n"茶": 1.0}\n'.encode())
+    await run_webtools(tmp_path, "request", site.serve("/"), "-d", "@body.json")
+    missing = await run_webtools(tmp_path, "request", site.url, "-d", "@other.json")
+    assert [(seen.body, seen.headers["content-type"]) for seen in site.requests] == [(sent, "application/json")]
+    assert missing.code == 2 and "other.json: No such file" in missing.stderr

@@ -1,0 +1,55 @@
+"""`webtools fetch --all`: documents to their ends, past the limit on one reply."""
+
+import re
+import sys
+
+from app.content.landmarks import page_mark
+from app.errors import ToolError
+from app.models.base import Failure, Reply
+from app.models.fetch import FetchedPage, PagesReply, WebFetchArguments, WebFetchReply
+from app.net.userinfo import without_userinfo
+from app.tools.run import shared_limits
+from app.tools.services import Call
+from app.tools.web_fetch import web_fetch
+
+_LATER_PAGES = re.compile(r"(.*)#page=(\d+)")
+
+
+async def fetch_whole(given: dict[str, object], call: Call) -> Reply:
+    try:
+        arguments = WebFetchArguments.parse(given)
+        if arguments.query or "max_length" in arguments.model_fields_set:
+            raise ToolError("invalid_argument", "--all prints everything: leave out --query and --max-length.")
+        reply = await _fetch(arguments, call)
+        if not isinstance(reply, Failure):
+            for page in reply.pages if isinstance(reply, PagesReply) else [reply]:
+                await _complete(page, arguments, call)
+    except ToolError as error:
+        return Failure.of(error)
+    return reply
+
+
+async def _fetch(arguments: WebFetchArguments, call: Call) -> WebFetchReply | PagesReply | Failure:
+    async with shared_limits("WebFetch", call.services):
+        return await web_fetch(arguments.model_copy(update={"max_length": sys.maxsize}), call)
+
+
+async def _complete(page: FetchedPage, arguments: WebFetchArguments, call: Call) -> None:
+    """Adds the pages of a PDF that one call had no time for. The next page of a list is another document."""
+    # The URL as it was given holds the password, and is the one that the headers are for.
+    url = next(url for url in arguments.url if without_userinfo(url) == page.url).partition("#")[0]
+    done = 0
+    while later := _LATER_PAGES.fullmatch(page.next_page or ""):
+        if later[1] not in (page.url.partition("#")[0], page.final_url.partition("#")[0]) or int(later[2]) <= done:
+            break
+        done = int(later[2])
+        rest = await _fetch(arguments.model_copy(update={"url": [f"{url}#page={done}"], "read": 1, "offset": 0}), call)
+        if isinstance(rest, Failure):
+            raise ToolError(rest.error.code, f"The pages from {done} on could not be read. {rest.error.message}")
+        assert isinstance(rest, WebFetchReply)
+        # Either part may hold something of the other's pages.
+        mark = re.compile(rf"^{re.escape(page_mark(done))}$", re.MULTILINE)
+        start = mark.search(rest.content)
+        before = mark.split(page.content, 1)[0] if start else page.content
+        page.content = f"{before.rstrip()}\n\n{rest.content[start.start() if start else 0 :]}"
+        page.total_length, page.next_page, page.note = len(page.content), rest.next_page, rest.note
