@@ -1,6 +1,7 @@
 """WebFetch: the first URLs that can be read, cut to the pieces that were asked for."""
 
 import asyncio
+import re
 from contextlib import suppress
 from dataclasses import asdict
 
@@ -15,12 +16,14 @@ from app.reading.pieces import Offer, Piece, make_offer, piece_at, share_room
 from app.reading.several import Batch, read_first, read_top, resume, shortfall
 from app.tools.services import Call
 
+_SECRET = re.compile(r"[^\s;,=]{6,}")
+
 
 async def web_fetch(arguments: WebFetchArguments, call: Call) -> WebFetchReply | PagesReply | Failure:
     urls = list(dict.fromkeys(arguments.url))
     requests = _requests(urls, arguments, call)
     batch = await (_read_on if arguments.offset else _read)(requests, arguments, call)
-    attempts = [attempt.model_copy(update={"url": without_userinfo(attempt.url)}) for attempt in batch.attempts]
+    attempts = [_without_secrets(attempt, arguments) for attempt in batch.attempts]
     if not batch.results:
         return _failure(attempts)
     pages = [_fetched(url, page, piece) for url, (page, piece) in batch.results.items()]
@@ -63,6 +66,15 @@ async def _read_on(requests: list[PageRequest], arguments: WebFetchArguments, ca
         url: (page, piece_at(page, arguments.offset, arguments.max_length, note)) for url, page in batch.results.items()
     }
     return Batch(results, batch.attempts)
+
+
+def _without_secrets(attempt: Attempt, arguments: WebFetchArguments) -> Attempt:
+    """A message may quote the server's answer, and that may quote the token which it refused."""
+    values = (arguments.headers or {}).values()
+    message = attempt.message
+    for secret in sorted({word for value in values for word in _SECRET.findall(value)}, key=len, reverse=True):
+        message = message.replace(secret, "…")
+    return Attempt(url=without_userinfo(attempt.url), code=attempt.code, message=message)
 
 
 def _failure(attempts: list[Attempt]) -> Failure:

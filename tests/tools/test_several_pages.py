@@ -111,3 +111,17 @@ async def test_arguments_that_do_not_go_together(service, site, arguments, field
 )
 def test_untidy_clicks(given, steps):
     assert WebFetchArguments.parse({"url": "a.test", "click": given}).click == steps
+
+
+async def test_an_error_does_not_repeat_a_token_that_the_server_quotes(service, site):
+    url = site.serve("/", "The token open-sesame is not valid.", "text/plain", status=401)
+    failure = await service.call("WebFetch", url=url, headers={"Authorization": "Bearer open-sesame"})
+    assert "is not valid" in failure["error"]["message"] and "sesame" not in json.dumps(failure)
+
+
+@pytest.mark.parametrize("arguments", [{}, {"read": 2}, {"render": "always"}, {"format": "links", "render": "always"}])
+async def test_no_reply_repeats_the_password_of_a_url(service, site, arguments):
+    site.serve("/a", article('See <a href="b">the tables</a>. <a rel=next href="?page=2">Next</a>'))
+    urls = [f"http://me:sesame@{site.address}/{path}" for path in ("gone", "a", "a?2", "b")]
+    reply = await service.ok("WebFetch", url=urls, **arguments)
+    assert reply["remaining"][-1] == f"{site.url}/b" and "sesame" not in json.dumps(reply)
