@@ -2,10 +2,15 @@
 
 from typing import Annotated, Literal
 
-from pydantic import Field
+from pydantic import BeforeValidator, Field
 
 from app.models.base import Arguments, Success
-from app.models.untidy import Body, Headers, Phrase, Upper, Url
+from app.models.untidy import Body, Headers, Phrase, Upper, Url, literal
+
+
+def _files(value: object) -> object:
+    value = literal(value) if isinstance(value, str) else value
+    return {} if value == [] else value
 
 
 class HttpRequestArguments(Arguments):
@@ -15,6 +20,9 @@ class HttpRequestArguments(Arguments):
     )
     headers: Headers | None = Field(None, description='Request headers as JSON, such as {"Accept": "text/csv"}.')
     body: Body | None = Field(None, description="Request body. JSON is sent as application/json.")
+    files: Annotated[dict[str, Phrase], Field(max_length=10), BeforeValidator(_files)] | None = Field(
+        None, description='Saved files to upload with body\'s fields, as JSON: {"field": "a fileUrl"}.'
+    )
     timeout: float = Field(30, ge=0.01, le=300, description="Seconds for the whole exchange, at most 300. Default 30.")
     max_bytes: int = Field(10_240, ge=1, le=1_000_000, description="Bytes to return, at most 1000000. Default 10240.")
     select: Phrase | None = Field(None, description="JMESPath that picks from a JSON reply, such as items[].name.")

@@ -15,9 +15,10 @@ from app.content.excerpt import Body, Excerpt, excerpt
 from app.errors import ToolError
 from app.models.base import join_notes
 from app.models.request import HttpRequestArguments, HttpRequestReply
+from app.net import budget
 from app.net.policy import AddressPolicy
 from app.net.response import Response, fill, page_limit
-from app.tools.request_body import encode_body
+from app.tools.request_body import encode_body, encode_upload
 from app.tools.services import Call, Services
 
 _SAFE_METHODS = ("GET", "HEAD", "OPTIONS")
@@ -36,7 +37,11 @@ async def http_request(arguments: HttpRequestArguments, call: Call) -> HttpReque
     headers = {"user-agent": f"agent-webtools/{__version__}"}
     headers |= {name.lower(): value for name, value in (arguments.headers or {}).items()}
     content = None
-    if arguments.body:
+    if arguments.files:
+        if "method" not in arguments.model_fields_set:
+            arguments = arguments.model_copy(update={"method": "POST"})
+        content, headers["content-type"] = await _upload(arguments, headers.get("content-type"), call.services)
+    elif arguments.body:
         content, headers["content-type"] = encode_body(arguments.body, headers.get("content-type"))
     deadline = asyncio.get_running_loop().time() + arguments.timeout
     hops = 0
@@ -74,6 +79,25 @@ async def http_request(arguments: HttpRequestArguments, call: Call) -> HttpReque
         final_url=str(response.url),
         note=shown.note,
     )
+
+
+async def _upload(arguments: HttpRequestArguments, content_type: str | None, services: Services) -> tuple[bytes, str]:
+    if arguments.method in _SAFE_METHODS:
+        raise ToolError("invalid_argument", f"method: {arguments.method} sends no files. It takes POST, PUT or PATCH.")
+    paths = {}
+    for name, file_url in (arguments.files or {}).items():
+        if not (path := services.links.path_of(file_url)):
+            advice = "It takes the fileUrl, not the path, that FileDownload or WebFetch gave."
+            message = f"files: {name[:60]!r} is no fileUrl of this service, or has expired. {advice}"
+            raise ToolError("invalid_argument", message)
+        paths[name] = path
+    try:
+        size = sum(path.stat().st_size for path in paths.values())
+        replace(page_limit(services.settings.max_page_bytes), advice="Nothing was sent.").check(size)
+        budget.draw(size)
+        return await asyncio.to_thread(encode_upload, arguments.body, content_type, paths)
+    except OSError as error:
+        raise ToolError("storage", f"A saved file could not be read: {error.strerror}. Download it again.") from None
 
 
 def _with_caution(error: ToolError, arguments: HttpRequestArguments) -> ToolError:

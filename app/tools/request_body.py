@@ -1,9 +1,10 @@
-"""HttpRequest's `body` as it is sent."""
+"""HttpRequest's `body` and `files` as they are sent."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from itertools import islice
-from urllib.parse import urlencode
+from pathlib import Path
+from urllib.parse import parse_qsl, urlencode
 
 import httpx
 import msgspec
@@ -34,9 +35,28 @@ def encode_body(body: str, content_type: str | None) -> tuple[bytes, str]:
         # A browser, too, writes a character that the charset lacks as a reference.
         charset = http_content_type_encoding(content_type)
         return urlencode(fields, encoding=charset, errors="xmlcharrefreplace").encode(), content_type
+    return _multipart(fields, {})
+
+
+def encode_upload(body: str | None, content_type: str | None, files: Mapping[str, Path]) -> tuple[bytes, str]:
+    """The fields of `body` and then the files, as a browser sends a form. Reads the files."""
+    if content_type and not content_type.lower().startswith(_MULTIPART):
+        raise ToolError("invalid_argument", f"files: they are sent as {_MULTIPART}. Leave out the Content-Type header.")
+    body = (body or "{}").strip()
+    is_object = body.startswith("{") and is_json(body)
+    fields = list(islice(_fields(body) if is_object else parse_qsl(body, keep_blank_values=True), _MAX_FIELDS + 1))
+    if not (is_object or _FORM_TEXT.fullmatch(body)) or len(fields) > _MAX_FIELDS:
+        message = f"body: with files it takes the form's other fields, as an object of up to {_MAX_FIELDS:,} values."
+        raise ToolError("invalid_argument", message)
+    return _multipart(fields, files)
+
+
+def _multipart(fields: list[tuple[str, str]], files: Mapping[str, Path]) -> tuple[bytes, str]:
+    parts: list[tuple[str, tuple[str | None, bytes]]] = [(name, (None, value.encode())) for name, value in fields]
+    parts += ((name, (path.name, path.read_bytes())) for name, path in files.items())
     # httpx chooses a boundary, and names it in the type.
-    form = httpx.Request("POST", "/", files=[(name, (None, value)) for name, value in fields])
-    return form.read(), form.headers.get("content-type", content_type)
+    form = httpx.Request("POST", "/", files=parts)
+    return form.read(), form.headers.get("content-type", _MULTIPART)
 
 
 def _media_type_of(body: str) -> str:

@@ -208,3 +208,41 @@ async def test_an_object_under_a_multipart_type_is_multipart(service, site):
     ).get_payload()
     sent = [(part.get_param("name", header="content-disposition"), part.get_payload(decode=True)) for part in parts]
     assert sent == [("city", "深圳".encode()), ("tag", b"1"), ("tag", b"2"), ("a%22%0D%0AX: y", b"v")]
+
+
+@pytest.mark.parametrize("body", [{"city": "深圳"}, '{"city": "深圳"}', "city=%E6%B7%B1%E5%9C%B3"])
+async def test_a_saved_file_is_uploaded_with_the_body_s_fields(service, site, body):
+    data = b"%PDF-" + bytes(range(256))
+    saved = await service.ok("FileDownload", url=site.serve("/a.pdf", data, "application/pdf"))
+    await service.ok("HttpRequest", url=site.serve("/up"), body=body, files=json.dumps({"paper": saved["fileUrl"]}))
+    [seen] = site.seen("/up")
+    head = f"Content-Type: {seen.headers['Content-Type']}\r\n\r\n".encode()
+    city, paper = message_from_bytes(head + seen.body).get_payload()
+    assert (seen.method, city.get_payload(decode=True), paper.get_payload(decode=True)) == (
+        "POST",
+        "深圳".encode(),
+        data,
+    )
+    assert (paper.get_filename(), paper.get_content_type()) == (saved["filename"], "application/pdf")
+
+
+async def test_only_what_this_service_saved_is_uploaded(service, site, tmp_path):
+    (other := tmp_path / "other.txt").write_text("private")
+    saved = await service.ok("FileDownload", url=site.serve("/a.txt", "text", "text/plain"))
+    good = {"files": {"f": saved["fileUrl"]}}
+    for arguments, field in [
+        *(({"files": {"f": place}}, "files") for place in (str(other), other.as_uri(), saved["path"], site.url)),
+        (good | {"method": "GET"}, "method"),
+        (good | {"body": "some text"}, "body"),
+        (good | {"headers": {"Content-Type": "application/json"}}, "files"),
+    ]:
+        response = await service.client.post("/tools/HttpRequest", json={"url": f"{site.url}/up"} | arguments)
+        assert response.status_code == 422 and response.json()["error"]["message"].startswith(f"{field}: ")
+    assert not site.seen("/up")
+
+
+async def test_an_upload_past_the_limit_is_not_sent(start_service, site):
+    service = await start_service(max_page_mb=1)
+    saved = await service.ok("FileDownload", url=site.serve("/a.bin", bytes(2_000_000), "application/octet-stream"))
+    error = await service.error("HttpRequest", url=f"{site.url}/up", files={"f": saved["fileUrl"]})
+    assert error["code"] == "too_large" and "WEBTOOLS_MAX_PAGE_MB" in error["message"] and not site.seen("/up")
