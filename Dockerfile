@@ -9,9 +9,11 @@ RUN apt-get update \
     && install -d -o webtools -g webtools /data /data/downloads
 
 WORKDIR /opt/webtools/source
-COPY requirements.txt ./
+COPY requirements.txt requirements-ocr.txt ./
+# --build-arg EXTRA=ocr adds OCR.
+ARG EXTRA=
 RUN python -m venv /opt/webtools/venv \
-    && /opt/webtools/venv/bin/pip install --no-cache-dir --only-binary :all: -r requirements.txt
+    && /opt/webtools/venv/bin/pip install --no-cache-dir --only-binary :all: -r "requirements${EXTRA:+-$EXTRA}.txt"
 COPY pyproject.toml README.md LICENSE ./
 COPY app app
 RUN /opt/webtools/venv/bin/pip install --no-cache-dir --no-deps .

@@ -16,7 +16,7 @@ x-listen: &listen
 
 x-service: &service
   <<: *confined
-  build: .
+  build: { context: ., args: [EXTRA] }
   env_file:
     - path: .env
       required: false
