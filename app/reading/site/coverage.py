@@ -1,0 +1,37 @@
+"""How much of a site a map covers, in words for the model."""
+
+from app.models.base import join_notes
+from app.reading.site.crawl import Crawl
+from app.reading.site.map import State
+
+
+def is_whole(crawl: Crawl) -> bool:
+    """Whether every page that is known was read, and nothing suggests that there are others."""
+    site, states = crawl.site, crawl.site.states()
+    unread = states[State.UNREAD] + states[State.FAILED] + states[State.NEEDS_SCRIPTS] + states[State.FORBIDDEN]
+    return not (unread or site.is_cut or site.unread_lists or any(entry.is_cut for entry in site.entries.values()))
+
+
+def gaps(crawl: Crawl) -> str | None:
+    """What kept pages from being found or read, other than the lack of time."""
+    site, states = crawl.site, crawl.site.states()
+    cause = f" {crawl.failure.message}" if crawl.failure else ""
+    counted = (
+        (states[State.FORBIDDEN], "robots.txt forbids {}, left out."),
+        (states[State.NEEDS_SCRIPTS], "The scripts of {} were not run, so text may be missing."),
+        (states[State.FAILED], "{} could not be read."),
+    )
+    return join_notes(
+        *(sentence.format(pages(count)) for count, sentence in counted if count),
+        cause.strip() if states[State.FAILED] or states[State.NEEDS_SCRIPTS] else None,
+        "The site limits the rate of requests, so reading was slowed." if crawl.is_slowed else None,
+        f"robots.txt asks for {site.delay:g} s between pages." if site.delay and states[State.UNREAD] else None,
+        f"{site.unread_lists} of its sitemaps or indexes could not be read." if site.unread_lists else None,
+        "The site has more pages than are kept (WEBTOOLS_SITE_MAX_PAGES): name a deeper folder."
+        if site.is_cut
+        else None,
+    )
+
+
+def pages(count: int) -> str:
+    return "1 page" if count == 1 else f"{count:,} pages"
