@@ -32,6 +32,7 @@ from app.reading.walls import find_refusal
 
 _HTML = "text/html,application/xhtml+xml,application/xml;q=0.9,*/*;q=0.8"
 _MARKDOWN_FIRST = "text/markdown,text/html;q=0.9,application/xhtml+xml;q=0.9,*/*;q=0.8"
+_ADVICE_TO_DOWNLOAD = re.compile(r"(?<=\.) [^.]*FileDownload[^.]*\.")
 _MAX_REFRESHES = 5
 _LONGEST_REFRESH_SECONDS = 30
 _REFRESH = re.compile(rb"""\s*(\d{1,9})[\d.]*(?:\s*[;,\s]\s*(?:url\s*=\s*)?(?:'([^']*)|"([^"]*)|(.*)))?""", re.I)
@@ -67,7 +68,11 @@ class Load:
         """`previous` is returned if the origin says that it has not changed."""
         url = self._request.url
         if self._request.own_files and (path := self._saved_file(url)):
-            return await self._read_file(path, url)
+            try:
+                return await self._read_file(path, url)
+            except ToolError as error:
+                message = _ADVICE_TO_DOWNLOAD.sub("", error.message)
+                raise ToolError(error.code, f"{message} The saved file is still at its fileUrl.") from None
         target = parse_url(url)
         if self._view.needs_browser:
             try:

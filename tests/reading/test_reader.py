@@ -64,3 +64,9 @@ async def test_a_response_is_explained(services, site):
     assert await code_of(check(site.serve("/refusal", WALL, status=403))) == "blocked"
     assert await code_of(check(f"{site.url}/missing")) == "http_status"
     assert await code_of(check(site.handle("/stalls", never_ends), 0.1)) == "http_status"
+
+
+async def test_a_saved_file_that_cannot_be_read_is_not_to_be_saved_again(service, site):
+    saved = await service.ok("FileDownload", url=site.serve("/a.bin", bytes(range(32)) * 9, "application/octet-stream"))
+    error = await service.error("WebFetch", url=saved["fileUrl"])
+    assert "binary file" in error["message"] and "FileDownload" not in error["message"]

@@ -121,7 +121,7 @@ LOGIN = Wall(
         rf"{_LOG_IN}[后後](?:才能|才可以?|方可|即可|可以?)?(?:继续|繼續)?(?:查看|阅读|閱讀|访问|浏览|瀏覽|继续|可见)",
         rf"(?:[请請]先|需要先?){_LOG_IN}(?!.{{0,5}}(?:评论|回复|回帖|发表|下载))|[您你](?:尚未|还没有|还未)登录",
     ),
-    advice="Try a public source for the same content, or send credentials that you hold with HttpRequest.",
+    advice="Try a public source for the same content, or send credentials that you hold in headers.",
 )
 
 WALLS = (RATE_LIMIT, CHALLENGE, CONSENT, COOKIE_GATE, LOGIN)
