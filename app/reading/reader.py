@@ -9,6 +9,7 @@ from app.net.response import Response
 from app.reading.backends import Backends
 from app.reading.load import Load
 from app.reading.page import Page, PageRequest, View
+from app.reading.site import Sites, map_page
 from app.reading.snapshots import Snapshots
 from app.reading.walls import find_refusal
 
@@ -19,6 +20,7 @@ class Reader:
     def __init__(self, backends: Backends) -> None:
         self._backends = backends
         self.snapshots = Snapshots(backends.cache, backends.settings.snapshot_seconds)
+        self.sites = Sites(backends)
 
     async def read(self, request: PageRequest) -> Page:
         """The whole page as it is now. The origin is always asked, conditionally where it can be."""
@@ -26,7 +28,10 @@ class Reader:
         try:
             async with asyncio.timeout_at(request.deadline):
                 previous = await self.snapshots.find(request)
-                page = await Load(self._backends, request).run(previous)
+                if request.view.format == "map":
+                    page = await map_page(self.sites, request)
+                else:
+                    page = await Load(self._backends, request).run(previous)
                 is_long = request.keep_over is not None and len(page.content) > request.keep_over
                 if previous or page.validators or is_long:
                     await self.snapshots.keep(request, page)
