@@ -8,6 +8,7 @@ from fastapi.exceptions import RequestValidationError
 from starlette.exceptions import HTTPException
 from starlette.middleware.cors import CORSMiddleware
 
+from app.api.compat import firecrawl, open_webui, searxng
 from app.api.guard import Guard, allowed_origins
 from app.api.monitor import Monitor
 from app.api.responses import explain_bug, explain_query, explain_routing
@@ -36,7 +37,7 @@ def create_app(settings: Settings, *, network: Network | None = None) -> FastAPI
         exception_handlers={HTTPException: explain_routing, RequestValidationError: explain_query, 500: explain_bug},
     )
     app.state.settings, app.state.monitor = settings, monitor
-    for routes in (tools, mcp, files, status, docs):
+    for routes in (tools, mcp, files, status, docs, searxng, firecrawl, open_webui):
         app.include_router(routes.router)
     app.add_middleware(Guard, settings=settings, monitor=monitor)
     if settings.cors_origins:

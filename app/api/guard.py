@@ -1,8 +1,10 @@
 """The way in. Every request passes these checks before it is routed, so a new route is guarded unless listed here."""
 
+import base64
 import hmac
 import random
 import re
+from contextlib import suppress
 
 import httpx
 from starlette.requests import Request
@@ -16,6 +18,7 @@ from app.settings import MEGABYTE, Settings
 
 _OPEN_PATHS = ("/", "/health", "/docs", "/openapi.json", "/tools")
 _OPEN_FOLDERS = ("/docs/", "/files/")
+_SEARXNG = re.compile(r"/searxng(?:/+(?!(?:search|config)$)(?P<token>[^/]+))?(?:/+(?P<route>search|config))?")
 _HOST = re.compile(r"(?P<name>[a-z0-9._-]{1,253}|\[[0-9a-f:.]{2,45}\])(?::[0-9]{1,5})?")
 
 
@@ -51,6 +54,11 @@ async def read_body(request: Request, settings: Settings) -> bytes:
     return bytes(body)
 
 
+def search_token(key: str) -> str:
+    """Stands for the key on the SearXNG routes alone, whose clients can be given only a URL."""
+    return hmac.new(key.encode(), b"searxng", "sha256").hexdigest()[:32]
+
+
 def new_request_id() -> str:
     return f"{random.getrandbits(64):016x}"
 
@@ -70,6 +78,8 @@ class Guard:
             return await self._app(scope, receive, send)
         # Importers do not follow the redirect that a trailing or doubled slash would get.
         scope["path"] = "/" + scope["path"].strip("/")
+        if searxng := _SEARXNG.fullmatch(scope["path"]):
+            scope["path"] = f"/searxng/{searxng['route'] or 'search'}"
         request_id = scope.setdefault("state", {})["request_id"] = new_request_id()
 
         async def send_with_id(message: Message) -> None:
@@ -84,11 +94,15 @@ class Guard:
             if b"origin" in headers:
                 self._check_origin(headers[b"origin"].decode("latin-1").lower(), host)
             if not (scope["path"] in _OPEN_PATHS or scope["path"].startswith(_OPEN_FOLDERS)):
-                self._check_key(headers.get(b"authorization", b""))
+                self._check_site(headers)
+                if searxng:
+                    self._check_search_key(searxng["token"] or "", headers)
+                else:
+                    self._check_key(headers)
             _check_size(int(headers.get(b"content-length", 0)), self._settings)
         except ToolError as refusal:
             self._monitor.refused(refusal.code, request_id)
-            return await refusal_response(refusal)(scope, receive, send_with_id)
+            return await refusal_response(refusal, scope["path"])(scope, receive, send_with_id)
         return await self._app(scope, receive, send_with_id)
 
     def _check_host(self, host: str) -> None:
@@ -108,15 +122,44 @@ class Guard:
             message = f"Web pages at that origin may not call. To allow them, set WEBTOOLS_CORS_ORIGINS={origin[:300]}."
             raise ToolError("forbidden", message)
 
-    def _check_key(self, authorization: bytes) -> None:
+    def _check_site(self, headers: dict[bytes, bytes]) -> None:
+        """A page's images, links and frames send a GET with no Origin."""
+        is_foreign = headers.get(b"sec-fetch-site") in (b"cross-site", b"same-site")
+        if is_foreign and b"origin" not in headers and not self._settings.api_key:
+            message = "Another site's page may not call. To let its scripts call, list it in WEBTOOLS_CORS_ORIGINS."
+            raise ToolError("forbidden", message)
+
+    def _check_search_key(self, token: str, headers: dict[bytes, bytes]) -> None:
         if (key := self._settings.api_key) is None:
             return
-        scheme, _, given = authorization.partition(b" ")
-        if scheme.lower() != b"bearer" or not given:
+        given = (token.encode(), headers.get(b"x-api-key", b""), _bearer(headers), _basic_password(headers))
+        secrets = (key.encode(), search_token(key).encode())
+        if not any(hmac.compare_digest(one, secret) for one in given for secret in secrets):
+            message = "This service needs its search token in the URL. `webtools connect` prints that URL."
+            raise ToolError("unauthorized", message)
+
+    def _check_key(self, headers: dict[bytes, bytes]) -> None:
+        if (key := self._settings.api_key) is None:
+            return
+        if not (given := _bearer(headers)):
             message = "This service needs its key (WEBTOOLS_API_KEY) in the header `Authorization: Bearer <key>`."
             raise ToolError("unauthorized", message)
-        if not hmac.compare_digest(given.strip(), key.encode()):
+        if not hmac.compare_digest(given, key.encode()):
             raise ToolError("unauthorized", "The bearer token is not this service's key (WEBTOOLS_API_KEY).")
+
+
+def _bearer(headers: dict[bytes, bytes]) -> bytes:
+    # Dify adds the prefix once more on each call.
+    found = re.fullmatch(rb"(?:bearer +)++(.*)", headers.get(b"authorization", b""), re.IGNORECASE)
+    return found[1].strip() if found else b""
+
+
+def _basic_password(headers: dict[bytes, bytes]) -> bytes:
+    scheme, _, encoded = headers.get(b"authorization", b"").partition(b" ")
+    with suppress(ValueError):
+        if scheme.lower() == b"basic":
+            return base64.b64decode(encoded).partition(b":")[2]
+    return b""
 
 
 def _host_name(host: str) -> str | None:

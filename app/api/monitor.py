@@ -4,12 +4,15 @@ import asyncio
 import logging
 import time
 from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
 from functools import cache
 
 from prometheus_client import CollectorRegistry, Counter, Histogram, Metric, ProcessCollector
 from prometheus_client.core import CounterMetricFamily, GaugeMetricFamily
 from prometheus_client.registry import Collector
 
+from app.errors import ToolError
 from app.models.base import Failure, Reply
 from app.models.catalog import TOOLS
 from app.tools.run import run_tool
@@ -18,6 +21,11 @@ from app.tools.services import Call, Services
 _BUCKETS = (0.005, 0.025, 0.1, 0.25, 0.5, 1, 2, 4, 8, 15, 30, 120)
 
 log = logging.getLogger(__name__)
+
+
+@dataclass(slots=True)
+class Outcome:
+    code: str = "ok"
 
 
 class Monitor:
@@ -35,20 +43,33 @@ class Monitor:
 
     async def run(self, name: str, given: object, call: Call, *, via: str, request_id: str) -> Reply:
         """`run_tool`, counted and logged however it ends."""
-        started, outcome = time.perf_counter(), "internal"
-        try:
+        with self.counting(name, via=via, request_id=request_id) as outcome:
             reply = await run_tool(name, given, call)
-            outcome = reply.error.code if isinstance(reply, Failure) else "ok"
+            if isinstance(reply, Failure):
+                outcome.code = reply.error.code
             return reply
+
+    @contextmanager
+    def counting(self, name: str, *, via: str, request_id: str) -> Iterator[Outcome]:
+        """Counts and logs the block as one call of a tool. A failure that is not raised goes in the outcome."""
+        started, outcome = time.perf_counter(), Outcome()
+        try:
+            yield outcome
+        except ToolError as error:
+            outcome.code = error.code
+            raise
         except asyncio.CancelledError:
-            outcome = "cancelled"
+            outcome.code = "cancelled"
+            raise
+        except Exception:
+            outcome.code = "internal"
             raise
         finally:
             seconds = time.perf_counter() - started
-            self._calls(name, outcome).inc()
+            self._calls(name, outcome.code).inc()
             self._seconds[name].observe(seconds)
-            fields = {"id": request_id, "tool": name, "via": via, "outcome": outcome, "ms": round(seconds * 1000, 1)}
-            log.info("call", extra={"fields": fields})
+            fields = {"id": request_id, "tool": name, "via": via, "outcome": outcome.code}
+            log.info("call", extra={"fields": fields | {"ms": round(seconds * 1000, 1)}})
 
     def refused(self, code: str, request_id: str) -> None:
         self._refusals.labels(code).inc()

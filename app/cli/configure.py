@@ -1,9 +1,14 @@
-"""Reads the settings and sets up the log, as every command that runs tools must."""
+"""Reads the settings and the key, and sets up the log."""
 
 import json
 import logging
+import os
+import secrets
+import tempfile
 import time
 import traceback
+from contextlib import suppress
+from pathlib import Path
 from typing import Any
 
 from pydantic import ValidationError
@@ -19,7 +24,7 @@ def load_settings(**options: Any) -> Settings:
 
     def explain(problem: ErrorDetails) -> str:
         name = str(problem["loc"][0])
-        source = f"--{name}" if name in given else f"WEBTOOLS_{name.upper()}"
+        source = f"--{name.removeprefix('public_')}" if name in given else f"WEBTOOLS_{name.upper()}"
         return f"{source}: {problem['msg'].removeprefix('Value error, ')}"
 
     try:
@@ -28,6 +33,35 @@ def load_settings(**options: Any) -> Settings:
         raise UsageError("; ".join(dict.fromkeys(map(explain, error.errors())))) from None
     except (UnicodeDecodeError, OSError) as error:
         raise UsageError(f".env could not be read as UTF-8 text ({type(error).__name__})") from None
+
+
+def service_url(settings: Settings) -> str:
+    """Where callers reach `webtools serve`."""
+    host = {"0.0.0.0": "127.0.0.1", "::": "::1"}.get(host := settings.host.strip("[]"), host)
+    return settings.public_url or f"http://{f'[{host}]' if ':' in host else host}:{settings.port}"
+
+
+def key_of(settings: Settings) -> str | None:
+    return settings.api_key or (_key_from(settings.api_key_file) if settings.api_key_file else None)
+
+
+def _key_from(path: Path) -> str:
+    """The key in this file, made on first use. Replicas that race all end up with the same one."""
+    try:
+        if not path.exists():
+            path.parent.mkdir(parents=True, exist_ok=True)
+            with tempfile.NamedTemporaryFile("w", dir=path.parent) as draft, suppress(FileExistsError):
+                draft.write(secrets.token_urlsafe(32) + "\n")
+                draft.flush()
+                os.fsync(draft.fileno())
+                # Unlike a rename, a link never replaces a key that another replica has made meanwhile.
+                os.link(draft.name, path)
+        key = path.read_text(encoding="utf-8-sig").strip()
+    except (OSError, UnicodeDecodeError) as error:
+        raise UsageError(f"WEBTOOLS_API_KEY_FILE: {error}") from None
+    if not key:
+        raise UsageError(f"WEBTOOLS_API_KEY_FILE: {path} is empty. Put a key in it, or delete it to get a new one")
+    return key
 
 
 def start_logging(level: str) -> None:

@@ -6,6 +6,7 @@ from typing import get_origin
 
 from app import __version__
 from app.api.definitions import FORMAT_NAMES
+from app.cli.apps import APPS
 from app.models.catalog import TOOLS, Tool
 
 _SHORT = {"num": "-n", "count": "-n", "method": "-X", "body": "-d", "filename": "-o"}
@@ -34,6 +35,10 @@ def build_parser() -> ArgumentParser:
 
     command("mcp", "stdio:serve_stdio", "Serve the tools over MCP on standard input and output.")
 
+    connect = command("connect", "connect:connect", "Print the settings that make an app use this service.")
+    connect.add_argument("app", nargs="?", type=_app, metavar="APP", help=f"One of: {', '.join(APPS)}.")
+    connect.add_argument("--url", help="Where the app reaches this service. Default WEBTOOLS_PUBLIC_URL, or its port.")
+
     schema = command("schema", "schema:write_schema", "Print the tools' definitions, or write them all to a folder.")
     output = schema.add_mutually_exclusive_group()
     output.add_argument("--format", choices=FORMAT_NAMES, default="openapi", help="Default openapi.")
@@ -60,6 +65,14 @@ def _add_tool_options(parser: ArgumentParser, tool: Tool) -> None:
         if name == "headers":
             group.add_argument("-H", "--header", action="append", type=_header, help="'Name: value'; repeatable.")
     parser.add_argument("--json", action="store_true", help="Print the reply as JSON, as the HTTP API gives it.")
+
+
+def _app(written: str) -> str:
+    """The app's name in any spelling, such as `OpenWebUI` or `Cherry Studio`."""
+    names = {name.replace("-", ""): name for name in APPS}
+    if (name := names.get("".join(filter(str.isalnum, written.lower())))) is None:
+        raise ArgumentTypeError(f"it takes one of: {', '.join(APPS)}")
+    return name
 
 
 def _header(line: str) -> tuple[str, str]:

@@ -5,12 +5,12 @@ from argparse import Namespace
 
 from app.api.definitions import FORMAT_NAMES, definitions
 from app.cli import exits
-from app.cli.configure import load_settings
+from app.cli.configure import load_settings, service_url
 
 
 def write_schema(options: Namespace) -> int:
     settings = load_settings()
-    server_url = settings.public_url or f"http://127.0.0.1:{settings.port}"
+    server_url = service_url(settings)
 
     def text(format_name: str) -> str:
         document = definitions(format_name, server_url, needs_key=bool(settings.api_key or settings.api_key_file))

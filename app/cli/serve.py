@@ -3,18 +3,14 @@
 import gc
 import logging
 import math
-import os
-import secrets
 import signal
 import socket
 import sys
-import tempfile
 from argparse import Namespace
 from contextlib import suppress
-from pathlib import Path
 
 from app.cli import exits
-from app.cli.configure import load_settings, start_logging
+from app.cli.configure import key_of, load_settings, start_logging
 from app.cli.exits import UsageError
 from app.host_rules import is_loopback
 from app.settings import Settings
@@ -32,7 +28,8 @@ def serve(options: Namespace) -> int:
     settings = load_settings(host=options.host, port=options.port)
     start_logging(settings.log_level)
     if settings.api_key is None and settings.api_key_file:
-        settings.api_key = _key_from(settings.api_key_file)
+        settings.api_key = key_of(settings)
+        log.warning("No WEBTOOLS_API_KEY was given, so the key is the one in %s", settings.api_key_file.absolute())
     if settings.api_key is None and not is_loopback(settings.host):
         raise UsageError(f"other machines can reach {settings.host}, so serving there needs WEBTOOLS_API_KEY")
     _raise_open_file_limit()
@@ -82,26 +79,6 @@ def _listen(settings: Settings) -> socket.socket:
         ) from None
     listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
     return listener
-
-
-def _key_from(path: Path) -> str:
-    """The key in this file, made on first use. Replicas that race all end up with the same one."""
-    try:
-        if not path.exists():
-            path.parent.mkdir(parents=True, exist_ok=True)
-            with tempfile.NamedTemporaryFile("w", dir=path.parent) as draft, suppress(FileExistsError):
-                draft.write(secrets.token_urlsafe(32) + "\n")
-                draft.flush()
-                os.fsync(draft.fileno())
-                # Unlike a rename, a link never replaces a key that another replica has made meanwhile.
-                os.link(draft.name, path)
-        key = path.read_text(encoding="utf-8-sig").strip()
-    except (OSError, UnicodeDecodeError) as error:
-        raise UsageError(f"WEBTOOLS_API_KEY_FILE: {error}") from None
-    if not key:
-        raise UsageError(f"WEBTOOLS_API_KEY_FILE: {path} is empty. Put a key in it, or delete it to get a new one")
-    log.warning("No WEBTOOLS_API_KEY was given, so the key is the one in %s", path.absolute())
-    return key
 
 
 def _raise_open_file_limit() -> None:

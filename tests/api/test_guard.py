@@ -44,7 +44,14 @@ async def test_an_open_folder_leads_nowhere_else(keyed, path):
 
 @pytest.mark.parametrize(
     ("authorization", "status"),
-    [(f"Bearer {KEY}", 200), (f"bearer  {KEY}", 200), (KEY, 401), ("Bearer", 401), (f"Bearer {KEY}x", 401)],
+    [
+        (f"Bearer {KEY}", 200),
+        (f"bearer  {KEY}", 200),
+        (f"Bearer Bearer {KEY}", 200),
+        (KEY, 401),
+        ("Bearer", 401),
+        (f"Bearer {KEY}x", 401),
+    ],
 )
 async def test_only_the_whole_key_passes(keyed, site, authorization, status):
     assert (await probe(keyed, site, authorization=authorization)).status_code == status

@@ -10,7 +10,7 @@ from concurrent.futures import ThreadPoolExecutor
 import psutil
 import pytest
 
-from app.cli.serve import _key_from
+from app.cli.configure import _key_from
 from support.processes import run, run_webtools, serving_process
 from support.servers import closed_port, eventually
 
