@@ -10,6 +10,7 @@ from app.cli.apps import APPS
 from app.models.catalog import TOOLS, Tool
 
 _SHORT = {"num": "-n", "count": "-n", "method": "-X", "body": "-d", "filename": "-o"}
+_ALSO = {"body": " @FILE reads it from a file, and @- from standard input.", "click": " Repeatable."}
 
 
 def build_parser() -> ArgumentParser:
@@ -54,16 +55,19 @@ def _add_tool_options(parser: ArgumentParser, tool: Tool) -> None:
     parser.set_defaults(tool=tool.name)
     for name, field in tool.arguments.model_fields.items():
         meaning = (field.description or "").replace("%", "%%")
+        meaning += _ALSO.get(name, "")
         if field.is_required():
             several = name == "query" or get_origin(field.annotation) is list
             parser.add_argument(name, nargs="+" if several else None, help=meaning)
             continue
         flags = [*filter(None, [_SHORT.get(name)]), f"--{name.replace('_', '-')}"]
-        action = BooleanOptionalAction if field.annotation is bool else "store"
+        action = BooleanOptionalAction if field.annotation is bool else "append" if name == "click" else "store"
         group = parser.add_mutually_exclusive_group() if name == "headers" else parser
         group.add_argument(*flags, dest=name, action=action, default=SUPPRESS, help=meaning)
         if name == "headers":
             group.add_argument("-H", "--header", action="append", type=_header, help="'Name: value'; repeatable.")
+    if tool.name == "WebFetch":
+        parser.add_argument("--all", action="store_true", help="Print the whole document, however long it is.")
     parser.add_argument("--json", action="store_true", help="Print the reply as JSON, as the HTTP API gives it.")
 
 

@@ -38,7 +38,9 @@ def is_map(schema: Schema) -> bool:
 
 def _as_text(field: Schema) -> Schema:
     if field["type"] == "array":
-        return {"type": "string", "description": f"{field['description']} Separate them with spaces."}
+        # Where an item can hold spaces, the description shows the list as JSON.
+        advice = "" if '["' in field["description"] else " Separate them with spaces."
+        return {"type": "string", "description": field["description"] + advice}
     return {"type": "string", "description": field["description"]} if is_map(field) else field
 
 
