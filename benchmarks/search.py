@@ -34,11 +34,14 @@ Clock = Callable[[], float]
 def load_pages(data: Path) -> list[SavedPage]:
     folder = data / "serps"
     index = json.loads((folder / "index.json").read_text(encoding="utf-8"))
-    scraped = ("bing", "duckduckgo", "baidu", "so360")
     return [
-        entry | {"html": gzip.decompress((folder / entry["file"]).read_bytes()).decode()}
+        entry
+        | {
+            "engine": entry["engine"].replace("brave", "brave_web"),
+            "html": gzip.decompress((folder / entry["file"]).read_bytes()).decode(),
+        }
         for entry in index
-        if entry["engine"] in scraped and entry["results"]
+        if entry["results"]
     ]
 
 
@@ -66,7 +69,8 @@ async def time_page(page: SavedPage, site: Site, folder: Path, clock: Clock) -> 
                 assert (await response.json())["ok"]
 
         async def ask_engine() -> None:
-            async with client.get(site.url + engine.searches[-1].raw_path) as response:
+            seen = engine.searches[-1]
+            async with client.request(seen.method, site.url + seen.raw_path, data=seen.body) as response:
                 await response.read()
 
         async with running_service(folder, search_cache_seconds=0, **settings) as service:

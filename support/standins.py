@@ -10,12 +10,18 @@ import json
 from base64 import urlsafe_b64encode
 from html import escape
 from typing import NamedTuple
-from urllib.parse import quote
+from urllib.parse import parse_qsl, quote
 
 from aiohttp import web
 
 GOOD, DECOY, CHALLENGE, EMPTY, HANG = "good", "decoy", "challenge", "empty", "hang"
+KEYED, KEY = ("brave", "bocha", "tavily", "serper"), "stand-in-secret"
 HOME = '<form action="/search"><input id="sb_form_q" name="q"><input type="hidden" name="form" value="QBLH"></form>'
+DUCKDUCKGO_HOME = (
+    '<form action="/html/" method="post"><input name="q"><input type="submit" name="b" value="">'
+    '<select name="kl"><option value=""><option value="cn-zh"></select>'
+    '<select name="df"><option value=""><option value="d"><option value="w"></select></form>'
+)
 
 
 class Hit(NamedTuple):
@@ -35,6 +41,12 @@ def relevant(query, count=10):
 def unrelated():
     topics = ["Sourdough", "Knitting", "Tulips", "Kayaks", "Violins", "Chess", "Volcanoes", "Origami", "Saffron"]
     return [Hit(topic, f"https://{topic.lower()}.test/", f"{topic}!") for topic in topics]
+
+
+def fields_of(request, body=None):
+    """What a request that a site has seen asks for, in its URL, its form or its JSON."""
+    body = request.body if body is None else body
+    return dict(request.query) | (json.loads(body) if body.startswith(b"{") else dict(parse_qsl(body.decode())))
 
 
 def redirect(location):
@@ -125,6 +137,42 @@ def brave_images(hits):
     return {"type": "images", "results": list(map(item, hits))}
 
 
+def yahoo_page(hits):
+    def row(hit):
+        link = f"https://r.search.yahoo.com/_ylt=0/RV=2/RO=10/RU={quote(hit.url, safe='')}/RK=2/RS=0"
+        heading = f'<a href="{link}"><div>a.test › x</div><h3><span>{escape(hit.title)}</span></h3></a>'
+        snippet = f'<div class="compText aAbs"><p>{_dated(hit, " · ")}</p></div>'
+        return f'<li><div class="dd algo algo-sr"><div class="compTitle">{heading}</div>{snippet}</div></li>'
+
+    return f"<ol>{''.join(map(row, hits))}</ol>" if hits else '<div class="dd zrp">Nothing</div>'
+
+
+def brave_page(hits):
+    def row(hit):
+        heading = f'<a href="{escape(hit.url)}"><cite>a.test</cite><div class="title">{escape(hit.title)}</div></a>'
+        snippet = f'<div class="generic-snippet"><div class="content">{_dated(hit, " - ")}</div></div>'
+        return f'<div class="snippet" data-type="web">{heading}{snippet}</div>'
+
+    advert = '<div class="snippet" data-type="ad"><a href="https://advert.test/"><div class="title">Buy</div></a></div>'
+    return advert + ("".join(map(row, hits)) or '<div id="bad-results-info-banner">Not many matches</div>')
+
+
+def bocha_reply(hits):
+    def item(hit):
+        date = hit.date and f"{hit.date}T00:00:00+08:00"
+        return {"name": hit.title, "url": hit.url, "snippet": hit.snippet, "datePublished": date or None}
+
+    return {"code": 200, "data": {"_type": "SearchResponse", "webPages": {"value": list(map(item, hits))}}}
+
+
+def tavily_reply(hits):
+    return {"results": [{"title": h.title, "url": h.url, "content": h.snippet, "published_date": h.date} for h in hits]}
+
+
+def serper_reply(hits):
+    return {"organic": [{"title": h.title, "link": h.url, "snippet": h.snippet, "date": h.date} for h in hits]}
+
+
 PAGES = {
     "bing": {"/search": bing_page, "/images/search": bing_images},
     "duckduckgo": {"/html/": duckduckgo_page},
@@ -132,14 +180,21 @@ PAGES = {
     "so360": {"/s": so360_page},
     "searxng": {"/search": searxng_reply},
     "brave": {"/res/v1/web/search": brave_reply, "/res/v1/images/search": brave_images},
+    "yahoo": {"/search": yahoo_page},
+    "brave_web": {"/search": brave_page},
+    "bocha": {"/v1/web-search": bocha_reply},
+    "tavily": {"/search": tavily_reply},
+    "serper": {"/search": serper_reply},
 }
 CHALLENGES = {
     "bing": '<div class="captcha"><div class="captcha_header">One last step</div><div id="turnstile-widget"></div>',
     "duckduckgo": '<form id="challenge-form"></form>',
     "baidu": "<title>百度安全验证</title>",
     "so360": "<title>访问异常页面</title>",
+    "yahoo": '<div class="consent-overlay"><form class="consent-form"></form></div>',
+    "brave_web": "<noscript>Brave Search decided to schedule a captcha for you.</noscript>",
     "searxng": 429,
-    "brave": 429,
+    **dict.fromkeys(KEYED, 429),
 }
 
 
@@ -156,21 +211,29 @@ class StandIn:
 
     @property
     def settings(self):
-        return {f"{self.engine}_url": self.site.url} | ({"brave_api_key": "key"} if self.engine == "brave" else {})
+        return {f"{self.engine}_url": self.site.url} | ({f"{self.engine}_api_key": KEY} if self.engine in KEYED else {})
 
     @property
     def searches(self):
-        return [request for request in self.site.requests if request.path in PAGES[self.engine]]
+        return [request for request in self.site.requests if request.path in PAGES[self.engine] and fields_of(request)]
+
+    @property
+    def sent(self):
+        """The fields of each search."""
+        return [fields_of(request) for request in self.searches]
 
     def answer(self, *answers):
         self._answers = list(answers)
 
     async def _search(self, request):
+        fields = fields_of(request, await request.read())
+        if not fields:
+            return web.Response(text=DUCKDUCKGO_HOME, content_type="text/html")
         answer = self._answers.pop(0) if len(self._answers) > 1 else self._answers[0]
         answer = answer(request) if callable(answer) else answer
         await asyncio.sleep(3600 if answer == HANG else self.delay)
         if isinstance(answer, str):
-            query = next(request.query[name] for name in ("q", "wd", "word") if name in request.query)
+            query = next(fields[name] for name in ("q", "p", "wd", "word", "query") if name in fields)
             named = {GOOD: relevant(query), DECOY: unrelated(), EMPTY: [], CHALLENGE: CHALLENGES[self.engine]}
             answer = named.get(answer, answer)
         if isinstance(answer, list):

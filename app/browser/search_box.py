@@ -27,7 +27,7 @@ class SearchForm:
     """Matches the search box."""
     box_field: str
     fields: Mapping[str, str]
-    """The box's own is typed. The others are added where the form lacks them."""
+    """The box's own is typed. The others are chosen from its menus, or added where the form lacks them."""
     essential_fields: tuple[str, ...]
     """Unless these arrive as they were given, the page answers another search."""
 
@@ -73,13 +73,16 @@ async def _submit(page: "Page", form: SearchForm) -> int | None:
     text = " ".join(form.fields[form.box_field].split())
     wanted = {**form.fields, form.box_field: text}
     await box.evaluate(_ADD_FIELDS, wanted, timeout=_STEP_MILLISECONDS)
+    for menu in await box.locator("xpath=ancestor::form//select").all():
+        if choice := wanted.get(await menu.get_attribute("name") or ""):
+            await menu.select_option(choice, force=True, timeout=_STEP_MILLISECONDS)
     await box.clear(timeout=_STEP_MILLISECONDS)
     await box.press_sequentially(text, timeout=_STEP_MILLISECONDS)
     async with page.expect_navigation(wait_until="domcontentloaded", timeout=_STEP_MILLISECONDS) as navigation:
         await page.keyboard.press("Enter")
     response = await navigation.value
     # The page's scripts may submit a suggestion in place of the text, or build a URL without the time filter.
-    sent = dict(parse_qsl(urlsplit(page.url).query))
+    sent = dict(parse_qsl((response and response.request.post_data) or urlsplit(page.url).query))
     if any(sent.get(name) != wanted.get(name) for name in form.essential_fields):
         return None
     return response.status if response else 200

@@ -4,7 +4,8 @@ import asyncio
 import tempfile
 import textwrap
 from argparse import Namespace
-from dataclasses import dataclass
+from contextlib import suppress
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 import httpx
@@ -29,7 +30,7 @@ _WIDTH = 100
 _ENGLISH = "tardigrade desiccation trehalose vitrification"
 _CHINESE = "水熊虫脱水休眠海藻糖机制"
 _PICTURE = "tardigrade electron micrograph"
-_CHINESE_ENGINES = ("baidu", "so360")
+_CHINESE_PICTURE = "水熊虫电子显微镜"
 _INSTALL_BROWSER = "Run scripts/install, or set WEBTOOLS_BROWSER_PATH to Chromium, Chrome or Edge."
 
 
@@ -62,10 +63,11 @@ async def diagnose(services: Services, save: Path | None) -> list[Check]:
     probes: dict[str, tuple[EngineClient, Transport, Query]] = {}
     for client in clients:
         name = client.engine.name
-        query = Query.parse(_CHINESE if name in _CHINESE_ENGINES else _ENGLISH)
+        words, picture = (_CHINESE, _CHINESE_PICTURE) if client.engine.is_chinese else (_ENGLISH, _PICTURE)
+        query = Query.parse(words)
         probes |= {label(name, transport): (client, transport, query) for transport in client.transports}
-        if "images" in client.engine.endpoints and name not in _CHINESE_ENGINES:
-            probes[f"{name} images"] = client, client.transports[0], Query.parse(_PICTURE, "images")
+        if "images" in client.engine.endpoints:
+            probes[f"{name} images"] = client, client.transports[0], Query.parse(picture, "images", safe="off")
     urls = [httpx.URL(url) for client in clients if (url := getattr(settings, client.engine.url_setting))]
     browser, dns, answers = await asyncio.gather(
         _check_browser(services),
@@ -75,6 +77,8 @@ async def diagnose(services: Services, save: Path | None) -> list[Check]:
     reports = dict(zip(probes, answers, strict=True))
     checks = [browser, _check_proxy(services, urls, answers), dns, _check_downloads(services.roots.default)]
     checks += [_check_engine(name, report, ENGINES[report.engine]) for name, report in reports.items()]
+    if unused := [engine for engine in ENGINES.values() if all(client.engine is not engine for client in clients)]:
+        checks.append(_check_unused(unused, settings))
     return [*checks, _save_pages(reports, save)] if save else checks
 
 
@@ -168,28 +172,38 @@ def _check_downloads(root: Path) -> Check:
 
 
 async def _probe(client: EngineClient, transport: Transport, query: Query, settings: Settings) -> Report:
-    """Bypasses the cache and the rests, and changes neither."""
+    """Bypasses the cache and the rests, and changes neither. After a decoy it asks in the engine's other ways."""
     if report := client.unsuited(query):
         return report
-    try:
+    with suppress(TimeoutError):
         async with asyncio.timeout(_SECONDS):
-            await client.pacer.take_turn(settings.search_overlap_seconds)
-            return await client.ask(transport, query)
-    except TimeoutError:
-        return timed_out(client.engine.name, transport, _SECONDS)
+            for variant in range(client.engine.variants):
+                await client.pacer.take_turn(settings.search_overlap_seconds)
+                report = await client.ask(transport, replace(query, variant=variant))
+                if report.verdict is not EngineVerdict.DECOY:
+                    break
+    return report or timed_out(client.engine.name, transport, _SECONDS)
+
+
+def _check_unused(engines: list[Engine], settings: Settings) -> Check:
+    reasons = (f"{e.name} ({e.missing_setting(settings) or 'WEBTOOLS_SEARCH_ENGINES'})" for e in engines)
+    return Check("other engines", True, f"not in use, so not asked: {', '.join(reasons)}")
 
 
 def _check_engine(name: str, report: Report, engine: Engine) -> Check:
     if report.verdict is EngineVerdict.RESULTS:
         return Check(name, True, f"{len(report.rows)} relevant results")
-    setting = f"WEBTOOLS_{engine.url_setting.upper()}"
+    setting = engine.variable("url")
     cures = {
         EngineVerdict.UNREACHABLE: f"Check {setting}, set WEBTOOLS_PROXY, or leave it out of WEBTOOLS_SEARCH_ENGINES.",
         EngineVerdict.UNRECOGNISED: (
             f"Check {setting}. If it is right, the page has changed: report it, with --save DIR."
         ),
         EngineVerdict.ERROR: f"Check {setting}, or try later. {engine.advice}",
-        EngineVerdict.UNAVAILABLE: "See the browser's row, or set WEBTOOLS_BING_VIA=http.",
+        EngineVerdict.UNAVAILABLE: f"See the browser's row, or set {engine.variable('via')}=http.",
+        EngineVerdict.BAD_KEY: f"Check {engine.key_variable} and its account, or unset it.",
+        EngineVerdict.RATE_LIMITED: "Try again later. If searches meet this often, raise WEBTOOLS_SEARCH_PACE_SECONDS.",
+        EngineVerdict.INCOMPLETE: "Check the instance's own engines, on its /stats page.",
         EngineVerdict.UNSUITED: "Set that, or leave the engine out of WEBTOOLS_SEARCH_ENGINES.",
     }
     return Check(name, False, report.detail, cures.get(report.verdict, f"{engine.advice} {OTHER_ROUTES}.").strip())

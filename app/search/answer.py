@@ -10,8 +10,8 @@ from app.search.report import ANSWERS, REFUSAL_CODES, EngineVerdict, Report
 from app.search.rows import Row, caveats
 
 OTHER_ROUTES = (
-    "WEBTOOLS_PROXY changes the address that engines see, and WEBTOOLS_BRAVE_API_KEY or WEBTOOLS_SEARXNG_URL adds an "
-    "engine made for programs"
+    "WEBTOOLS_PROXY changes the address that engines see, and WEBTOOLS_SEARXNG_URL or a key (WEBTOOLS_BRAVE_API_KEY; "
+    "also BOCHA, TAVILY, SERPER) adds an engine made for programs"
 )
 _IGNORED: dict[Option, str] = {
     "language": "could not be asked for that language",

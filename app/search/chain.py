@@ -71,9 +71,10 @@ class Chain:
         if self._clock() >= self._deadline or any(r.verdict in ANSWERS or r.code == "busy" for r in asked):
             return None
         # One that refused answers quickly and may have relented. One that was unreachable is the last choice.
-        choices = [key for key, rest in self._resting.items() if rest.report.code in REFUSAL_CODES]
+        wakeable = [key for key, rest in self._resting.items() if not rest.was_asked_for]
+        choices = [key for key in wakeable if self._resting[key].report.code in REFUSAL_CODES]
         if not choices and not asked:
-            choices = list(self._resting)
+            choices = wakeable
         return min(choices, key=lambda key: self._resting[key].since)[0] if choices else None
 
     async def _try_resting_engine(self, client: EngineClient) -> None:
@@ -92,12 +93,12 @@ class Chain:
                 await self._keep_rows(client, report)
                 return self._reports[client, transport].verdict is EngineVerdict.RESULTS
             self._reports[client, transport] = report
-            if report.verdict is EngineVerdict.UNREACHABLE or report.code == "busy":
+            if report.verdict in (EngineVerdict.UNREACHABLE, EngineVerdict.RATE_LIMITED) or report.code == "busy":
                 break
         return False
 
     async def _first_page(self, client: EngineClient, transport: Transport, despite_rest: bool) -> Report:
-        """Asks a second time after the three failures over HTTP that a changed request can cure."""
+        """Asks a second time after the failures over HTTP that a changed request or a short wait can cure."""
         base_url = client.session.base_url
         report = await self._ask_in_turn(client, transport, despite_rest)
         if transport == "browser":
@@ -106,6 +107,8 @@ class Chain:
             self._queries[client] = replace(self._queries[client], variant=client.engine.variants - 1)
         elif report.verdict is EngineVerdict.DECOY and client.engine.variants > 1:
             client.session.forget_cookies()
+        elif report.wait is not None and report.wait <= self._overlap(transport):
+            await asyncio.sleep(report.wait)
         # A redirect to a regional host may have lost the query on the way.
         elif not (report.verdict is EngineVerdict.UNRECOGNISED and client.session.base_url != base_url):
             return report
@@ -141,23 +144,25 @@ class Chain:
         rows = sift(report.rows, query)
         # A page that is merely short has no second, unless more than a page was asked for.
         lacking = len(rows) < (query.count if query.count > PAGE_ROWS else min(len(report.rows), query.count))
-        if lacking and report.verdict is EngineVerdict.RESULTS and client.engine.endpoints[query.kind].has_pages:
+        step = client.engine.endpoints[query.kind].page_rows
+        if lacking and step and report.verdict is EngineVerdict.RESULTS:
             if rows:  # These stand if the search ends before the second page comes.
                 self._reports[key] = replace(report, rows=rows[: query.count])
-            rows = sift(rows + await self._second_page(client, report.transport), query)
+            following = replace(query, offset=(query.offset // step + 1) * step)
+            if not client.unsuited(following):
+                rows = sift(rows + await self._second_page(client, report.transport, following), query)
         if report.rows and not rows:
             report = replace(report, verdict=EngineVerdict.FILTERED, detail="gave only results outside site: or tbs")
         self._reports[key] = replace(report, rows=rows[: query.count])
 
-    async def _second_page(self, client: EngineClient, transport: Transport) -> list[Row]:
+    async def _second_page(self, client: EngineClient, transport: Transport, query: Query) -> list[Row]:
         """Its rows, if they are trusted and come within one overlap of the engine's next turn."""
         with suppress(TimeoutError):
             async with asyncio.timeout(self._overlap(transport) + self._settings.search_pace_seconds):
                 if await client.pacer.take_turn(self._settings.search_overlap_seconds):
-                    query = self._queries[client]
-                    report = await client.ask(transport, replace(query, offset=query.offset + PAGE_ROWS))
+                    report = await client.ask(transport, query)
                     client.verdicts[report.verdict] += 1
-                    if report.verdict is EngineVerdict.CHALLENGE:
+                    if report.verdict in (EngineVerdict.CHALLENGE, EngineVerdict.RATE_LIMITED):
                         await client.rests.record(report)
                     if report.verdict is EngineVerdict.RESULTS:
                         return report.rows

@@ -15,15 +15,15 @@ from app.search.engines.base import Engine, EngineRequest, UnsuitedError
 from app.search.judge import judge
 from app.search.pacing import Pacer, Rests
 from app.search.query import Option, Query
+from app.search.refusals import read_refusal
 from app.search.report import EngineVerdict, Report, Transport, timed_out
 from app.search.rows import Row
 from app.search.session import EngineResponse, HttpSession
-from app.settings import Settings
+from app.settings import Settings, Via
 from app.workers import Workers
 
 TIME_FACTOR: dict[Transport, int] = {"http": 1, "browser": 2}
 """Multiplies the timeout and the overlap."""
-_REFUSALS = (401, 403, 429)
 _BAD_REQUESTS = (400, 431)
 """How servers answer cookies that are malformed or too large."""
 _DETAILS = {
@@ -34,6 +34,7 @@ _DETAILS = {
     EngineVerdict.DECOY: "sent decoy results, unrelated to the query",
     EngineVerdict.UNRECOGNISED: "sent a page that is not a list of results",
     EngineVerdict.FIRST_PAGE: "sent its first page in place of the one asked for",
+    EngineVerdict.INCOMPLETE: "found nothing, while some of its own engines did not answer",
 }
 _FAULTS = {
     "browser_unavailable": EngineVerdict.UNAVAILABLE,
@@ -58,6 +59,7 @@ class EngineClient:
         self.engine, self._settings, self._browser, self._workers = engine, settings, browser, workers
         configured = (e.url_setting for e in ENGINES.values() if e.url_setting in settings.model_fields_set)
         self._policy = network.policy.also_allowing(filter(None, (getattr(settings, name) for name in configured)))
+        self._secret = engine.secret(settings)
         self.session = HttpSession(engine, settings, network, self._policy)
         self.pacer = Pacer(engine.name, settings, cache)
         self.rests = Rests(engine.name, settings, cache)
@@ -68,7 +70,7 @@ class EngineClient:
     @property
     def transports(self) -> list[Transport]:
         """In the order in which they are tried."""
-        via = self._settings.bing_via if self.engine.browser_ready else "http"
+        via: Via = getattr(self._settings, f"{self.engine.name}_via") if self.engine.browser_ready else "http"
         return ["http", "browser"] if via == "auto" else [via]
 
     def report(self, transport: Transport, verdict: EngineVerdict, detail: str, code: ErrorCode = "blocked") -> Report:
@@ -112,14 +114,23 @@ class EngineClient:
         return report
 
     def _request(self, query: Query) -> EngineRequest:
+        if missing := self.engine.missing_setting(self._settings):
+            raise UnsuitedError(f"needs {missing}")
         endpoint = self.engine.endpoints.get(query.kind)
         if endpoint is None:
             raise UnsuitedError("has no image search")
-        if query.offset and not endpoint.has_pages:
+        if query.offset and not endpoint.page_rows:
             raise UnsuitedError("has only a first page")
         request = endpoint.request(query, self.session.base_url, self._settings)
         if query.must_be_safe and not request.sets_safe_search:
             raise UnsuitedError("cannot enforce safeSearch")
+        if (key := self.engine.key) and self._secret:
+            # An HTTP library would quote such a header in its error.
+            if not (self._secret.isascii() and self._secret.isprintable()):
+                raise UnsuitedError(
+                    f"needs a key without line breaks or non-ASCII characters in {self.engine.key_variable}"
+                )
+            return replace(request, headers={**request.headers, key.header: key.prefix + self._secret})
         return request
 
     async def _over_http(self, query: Query, request: EngineRequest) -> EngineResponse:
@@ -127,12 +138,17 @@ class EngineClient:
         if request.home:
             await self.session.visit_home(request.home, market)
         # The home page may have redirected to a regional host.
-        return await self.session.send(request if self.session.base_url == base_url else self._request(query), market)
+        response = await self.session.send(
+            request if self.session.base_url == base_url else self._request(query), market
+        )
+        if self._secret and response.status >= 400:  # An error may quote the key.
+            return response._replace(text=response.text.replace(self._secret, "…"))
+        return response
 
     async def _in_browser(self, query: Query, request: EngineRequest) -> EngineResponse:
         status, page = await load_results(
             self._browser,
-            request.url,
+            request.browser_url or request.url,
             form=request.form,
             referer=request.headers.get("referer"),
             ready=self.engine.browser_ready or "body",
@@ -150,10 +166,8 @@ class EngineClient:
             verdict, rows, relevance = await self._read_in_worker(page, query)
         if response.sent_to_challenge or verdict is EngineVerdict.CHALLENGE:
             return self.report(transport, EngineVerdict.CHALLENGE, _DETAILS[EngineVerdict.CHALLENGE])
-        if response.status in _REFUSALS:
-            return self.report(transport, EngineVerdict.CHALLENGE, f"refused with status {response.status}")
         if response.status >= 400:
-            return self.report(transport, EngineVerdict.ERROR, f"answered with status {response.status}", "http_status")
+            return read_refusal(self.engine, transport, response)
         return replace(self.report(transport, verdict, _DETAILS[verdict]), rows=rows, relevance=relevance)
 
     async def _read_in_worker(self, page: str, query: Query) -> _Reading:
@@ -174,8 +188,12 @@ def _ignored(query: Query, request: EngineRequest) -> tuple[Option, ...]:
 
 
 def read_page(engine: str, page: str, query: Query) -> _Reading:
-    parsed = ENGINES[engine].endpoints[query.kind].parse(page, query)
+    endpoint = ENGINES[engine].endpoints[query.kind]
+    parsed = endpoint.parse(page, query)
     if isinstance(parsed, EngineVerdict):
         return parsed, [], 0
     verdict, relevance = judge(query, parsed)
-    return verdict, [] if verdict is EngineVerdict.DECOY else parsed, relevance
+    if verdict is EngineVerdict.DECOY:
+        return verdict, [], relevance
+    rows = parsed[query.offset % (endpoint.page_rows or 1) :]
+    return verdict if rows else EngineVerdict.EMPTY, rows, relevance

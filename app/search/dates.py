@@ -75,10 +75,10 @@ def read_timestamp(text: str) -> str | None:
         return None
     try:
         moment = datetime.fromisoformat(text)
-        moment = moment.astimezone(UTC) if moment.tzinfo else moment
+        in_utc = moment.astimezone(UTC) if moment.tzinfo else moment
     except (ValueError, OverflowError):
         return None
-    return _instant(moment) if moment.hour or moment.minute or moment.second else moment.date().isoformat()
+    return _instant(in_utc) if moment.hour or moment.minute or moment.second else moment.date().isoformat()
 
 
 def _instant(moment: datetime) -> str:

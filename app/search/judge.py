@@ -34,6 +34,13 @@ _ASKS_FOR_A_WORD = re.compile(
     r"dictionary|defin|mean|synonym|translat|pronounc|spell|意思|[含定释]义|解释|用法|翻译|[中英日][文语]|读|拼音|[词字]典",
     re.IGNORECASE,
 )
+_MEDIUM = re.compile(
+    r"(?<![a-z0-9])(?:(?:stock |real )?(?:photo(?:graph[sy]?|s)?|pic(?:ture)?s?|images?)|person|people|portrait|"
+    r"close[ -]?up|wallpapers?|high[ -](?:quality|res(?:olution)?)|royalty[ -]free|u?hd|[48]k|jpe?g|png|webp|"
+    r"fotos?|imagen(?:es|s)?|bild(?:er)?|фото)(?![^\W\u3040-\u9fff])"
+    r"|[图圖照相]片|[高超]清(?:大?[图圖])?|壁[纸紙]|素材|[实實]拍[图圖]?|人物|画像|写真|사진",
+    re.IGNORECASE,
+)
 _ADULT = re.compile(r"porn|\bxxx|xvideos|xnxx|xhamster|hentai|\bnsfw|\bnudes?\b|色情|成人[视影]|无码|エロ", re.I)
 _STOP_WORDS = STOP_TERMS | frozenset(
     terms(
@@ -56,7 +63,7 @@ _LIKENESS = 0.8
 
 def judge(query: Query, rows: list[Row]) -> tuple[EngineVerdict, float]:
     """Results, doubtful or decoy; and a relevance from 0 to 1, to choose between doubtful pages."""
-    pieces = pieces_of(query.keywords)
+    pieces = pieces_of(_subject(query))
     if not pieces:
         return EngineVerdict.RESULTS, 1
     texts = [_RowText(row) for row in rows]
@@ -68,6 +75,12 @@ def judge(query: Query, rows: list[Row]) -> tuple[EngineVerdict, float]:
         suspect = weight(pieces) < 2 and _is_narrow(query, rows) and _ignores_english(query, evidence)
         return EngineVerdict.DOUBTFUL if suspect else EngineVerdict.RESULTS, evidence.coverage
     return EngineVerdict.DECOY if _is_decoy(query, rows, evidence) else EngineVerdict.DOUBTFUL, evidence.coverage
+
+
+def _subject(query: Query) -> str:
+    """A picture's title says what it shows, and seldom that it is a photo of a person."""
+    subject = _MEDIUM.sub(" ", query.keywords) if query.kind == "images" else ""
+    return subject if set(terms(subject)) - _STOP_WORDS else query.keywords
 
 
 @dataclass(frozen=True, slots=True)

@@ -13,11 +13,14 @@ from app.settings import Settings
 # A decoy or an odd page may be one query's fault; only a run of them is the engine's.
 _STRIKES = {
     EngineVerdict.CHALLENGE: 1,
+    EngineVerdict.BAD_KEY: 1,
+    EngineVerdict.RATE_LIMITED: 1,
     EngineVerdict.UNREACHABLE: 1,
     EngineVerdict.DECOY: 3,
     EngineVerdict.UNRECOGNISED: 3,
     EngineVerdict.ERROR: 3,
 }
+_DELIBERATE = (EngineVerdict.CHALLENGE, EngineVerdict.BAD_KEY)
 _FIRST_REST_SHARE = 0.1
 
 
@@ -55,6 +58,8 @@ class Pacer:
 class Rest(NamedTuple):
     since: float
     report: Report
+    was_asked_for: bool
+    """The engine said how long to wait, so it is not asked sooner."""
 
 
 class Rests:
@@ -68,10 +73,9 @@ class Rests:
         stored = await self._cache.get(self._key(transport))
         if not stored:
             return None
-        since, detail, code = json.loads(stored)
-        return Rest(
-            since, Report(self._engine, transport, EngineVerdict.RESTING, f"is being rested: it {detail}", code)
-        )
+        since, detail, code, was_asked_for = json.loads(stored)
+        report = Report(self._engine, transport, EngineVerdict.RESTING, f"is being rested: it {detail}", code)
+        return Rest(since, report, was_asked_for)
 
     async def end(self, transport: Transport) -> None:
         await self._cache.set(self._key(transport), b"", 1)
@@ -87,15 +91,16 @@ class Rests:
         self._failures[transport] += 1
         if self._failures[transport] < strikes:
             return
-        # A challenge is deliberate. Anything else may be a hiccup, until it happens again.
-        brief = self._failures[transport] == strikes and report.verdict is not EngineVerdict.CHALLENGE
-        rest = json.dumps((time.time(), report.detail, report.code)).encode()
+        # What is not deliberate may be a hiccup, until it happens again. A rate limit passes by itself.
+        first = self._failures[transport] == strikes and report.verdict not in _DELIBERATE
+        seconds = self._seconds * (_FIRST_REST_SHARE if first or report.verdict is EngineVerdict.RATE_LIMITED else 1)
+        rest = json.dumps((time.time(), report.detail, report.code, report.wait is not None)).encode()
         keys = {self._key(transport)}
-        if report.verdict is EngineVerdict.UNREACHABLE:
+        if report.verdict in (EngineVerdict.UNREACHABLE, EngineVerdict.RATE_LIMITED):
             # The browser takes the same route as a plain request.
             keys.add(self._key("browser"))
         for key in keys:
-            await self._cache.set(key, rest, self._seconds * (_FIRST_REST_SHARE if brief else 1))
+            await self._cache.set(key, rest, seconds if report.wait is None else report.wait)
 
     def _key(self, transport: Transport) -> str:
-        return f"search:rest:{self._engine}:{transport}"
+        return f"search:resting:{self._engine}:{transport}"

@@ -68,6 +68,11 @@ class Period:
         return any(_HOURS[unit] == self.hours for unit in _MENU)
 
     @property
+    def is_menu_in_days(self) -> bool:
+        """Whether it is in the menu once it is widened to whole days."""
+        return self.is_in_menu or self.days == 1
+
+    @property
     def widened_to_menu(self) -> str | None:
         """What an engine that has only the menu is asked for, where that is more than this range."""
         if self.is_in_menu:

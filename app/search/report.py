@@ -20,6 +20,9 @@ class EngineVerdict(StrEnum):
     DECOY = auto()
     UNRECOGNISED = auto()
     FIRST_PAGE = auto()
+    INCOMPLETE = auto()
+    RATE_LIMITED = auto()
+    BAD_KEY = auto()
     ERROR = auto()
     # It sent nothing.
     UNREACHABLE = auto()
@@ -52,6 +55,8 @@ class Report:
     relevance: float = 0
     widened_to: str | None = None
     ignored: tuple[Option, ...] = ()
+    wait: float | None = None
+    """The seconds for which the engine asked to be left alone."""
     page: str = field(default="", repr=False)
 
     def __str__(self) -> str:

@@ -1,4 +1,4 @@
-"""Bing through a real Chromium."""
+"""Bing and DuckDuckGo through a real Chromium."""
 
 import pytest
 
@@ -52,6 +52,14 @@ async def test_the_search_url_is_used_where_typing_fails(engine, serve_with_brow
         reply = await service.ok("WebSearch", query=f"{QUERY} {number}", tbs="qdr:d")
         assert QUERY in reply["results"][0]["title"]
         assert bing.searches[-1].query["filters"] == 'ex1:"ez1"'
+
+
+async def test_duckduckgo_refused_over_http_is_asked_through_its_form(engine, serve):
+    duckduckgo = await engine("duckduckgo", CHALLENGE, GOOD)
+    service = await serve(duckduckgo, duckduckgo_via="auto", allow_hosts="", search_timeout_seconds=12)
+    assert len((await service.ok("WebSearch", query=f"{QUERY} !pip", tbs="qdr:w"))["results"]) == 10
+    assert [request.method for request in duckduckgo.site.seen("/html/")] == ["POST", "GET", "POST"]
+    assert duckduckgo.sent == [{"q": f"{QUERY} '!pip'", "kl": "cn-zh", "df": "w"}] * 2
 
 
 async def test_without_a_browser_the_chain_goes_on(engine, serve, tmp_path):

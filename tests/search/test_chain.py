@@ -8,10 +8,12 @@ import pytest
 from app.cache import MemoryCache
 from app.errors import ToolError
 from app.search import Search
+from app.search.engines import ENGINES
 from app.search.query import Query
+from app.settings import DEFAULT_ENGINES
 from support.harness import loopback_network, loopback_settings
 from support.servers import closed_port, eventually
-from support.standins import CHALLENGE, DECOY, EMPTY, GOOD, HANG, Hit, relevant
+from support.standins import CHALLENGE, DECOY, EMPTY, GOOD, HANG, KEYED, Hit, relevant
 
 QUERY = "tidal power stations"
 TRANSLATED = [Hit(f"潮汐发电站{n}", f"https://site{n}.test/") for n in range(10)]
@@ -178,18 +180,25 @@ async def test_the_deadline_reports_what_there_is(engine, serve):
     assert "bing did not answer" in error["message"]
 
 
-async def test_default_order(engine, serve):
+@pytest.mark.parametrize("given", [..., ",".join(DEFAULT_ENGINES)])
+@pytest.mark.parametrize(
+    ("optional", "query", "order"),
+    [
+        ((), QUERY, "bing duckduckgo yahoo brave_web"),
+        ((), "潮汐发电", "bing baidu so360 duckduckgo yahoo brave_web"),
+        (("searxng", *KEYED), QUERY, "bing searxng brave bocha tavily serper duckduckgo yahoo brave_web"),
+    ],
+)
+async def test_default_order_whether_it_is_written_out_or_not(engine, serve, given, optional, query, order):
     asked = []
-    names = ("bing", "duckduckgo", "baidu", "so360", "searxng", "brave")
+    names = [name for name in ENGINES if name in optional or name not in ("searxng", *KEYED)]
     engines = [await engine(name, lambda request, name=name: asked.append(name) or EMPTY) for name in names]
-    for chosen, query, order in [
-        (engines[:4], QUERY, "bing duckduckgo"),
-        (engines[:4], "潮汐发电", "bing baidu so360 duckduckgo"),
-        (engines, QUERY, "bing searxng brave duckduckgo"),
-    ]:
-        asked.clear()
-        await (await serve(*chosen, search_engines=...)).ok("WebSearch", query=query)
-        assert asked == order.split()
+    await (await serve(*engines, search_engines=given)).ok("WebSearch", query=query)
+    assert asked == order.split()
+
+
+def test_the_default_names_every_engine():
+    assert list(ENGINES) == DEFAULT_ENGINES
 
 
 async def test_an_explicit_order_is_obeyed(engine, serve):

@@ -1,8 +1,11 @@
+from aiohttp import web
+
 from app.cli.doctor import diagnose, table
+from app.search.engines import ENGINES
 from app.tools.services import open_services
 from support.harness import loopback_network, loopback_settings
 from support.servers import closed_port
-from support.standins import CHALLENGE, DECOY
+from support.standins import CHALLENGE, DECOY, GOOD, KEY
 
 
 async def examine(folder, save=None, **overrides):
@@ -12,11 +15,13 @@ async def examine(folder, save=None, **overrides):
 
 
 async def test_a_healthy_installation(engine, tmp_path):
-    engines = [await engine(name) for name in ("bing", "baidu", "so360", "duckduckgo")]
-    checks = await examine(tmp_path, **{name: url for engine in engines for name, url in engine.settings.items()})
+    engines = [await engine(name) for name in ENGINES]
+    given = {name: value for engine in engines for name, value in engine.settings.items()}
+    checks = await examine(tmp_path, duckduckgo_via="auto", **given)
     assert [name for name, check in checks.items() if check.ok] == [
-        *("browser", "proxy", "DNS", "download folder"),
-        *("bing", "bing in the browser", "bing images", "baidu", "so360", "duckduckgo"),
+        *("browser", "proxy", "DNS", "download folder", "bing", "bing in the browser", "bing images"),
+        *("searxng", "searxng images", "brave", "brave images", "bocha", "tavily", "serper", "baidu", "baidu images"),
+        *("so360", "duckduckgo", "duckduckgo in the browser", "yahoo", "brave_web"),
     ]
     assert "Cure" not in table(list(checks.values()))
     assert not (tmp_path / "downloads").exists()
@@ -50,3 +55,19 @@ async def test_a_dead_proxy_is_named_without_its_password(tmp_path):
     checks = await examine(tmp_path, proxy=f"http://ann:hunter2@{address}", **given)
     assert (checks["proxy"].ok, address in checks["proxy"].detail) == (False, True)
     assert "hunter2" not in table(list(checks.values()))
+
+
+async def test_a_bad_key_is_named_and_never_shown_or_saved(engine, tmp_path):
+    tavily = await engine("tavily", web.json_response({"detail": {"error": f"Invalid key {KEY}"}}, status=401))
+    checks = await examine(tmp_path, tmp_path / "pages", browser_path=tmp_path / "none", **tavily.settings)
+    assert (checks["tavily"].ok, checks["tavily"].detail) == (False, "rejected the key in WEBTOOLS_TAVILY_API_KEY")
+    assert "serper (WEBTOOLS_SERPER_API_KEY)" in checks["other engines"].detail
+    assert KEY not in table(list(checks.values())) + (tmp_path / "pages" / "tavily.json").read_text()
+
+
+async def test_bing_passes_where_another_way_of_naming_the_market_works(engine, tmp_path):
+    bing = await engine("bing", lambda request: DECOY if "mkt" in request.query else GOOD)
+    checks = await examine(
+        tmp_path, search_engines="bing", bing_via="http", browser_path=tmp_path / "none", **bing.settings
+    )
+    assert checks["bing"].ok

@@ -11,7 +11,7 @@ from app.search.query import Query
 from app.tools.run import run_tool
 from app.tools.services import Call, open_services
 from support.harness import loopback_settings, resolve_test_names
-from support.standins import CHALLENGE, DECOY, EMPTY, GOOD, Hit, bing_page, redirect, relevant
+from support.standins import CHALLENGE, DECOY, EMPTY, GOOD, KEY, KEYED, Hit, bing_page, brave_page, redirect, relevant
 
 QUERY = "tidal power stations"
 
@@ -39,8 +39,8 @@ async def test_each_engine_gives_each_verdict(engine, serve, name):
 async def test_the_query_is_sent_as_typed_and_nothing_else_is(engine, serve, name):
     stand_in, query = await engine(name), 'C++ "a&b=c"  100% #1 潮汐?'
     await (await serve(stand_in)).ok("WebSearch", query=query, intent="secret-intent", expected="secret-plan")
-    assert query in stand_in.searches[0].query.values()
-    assert "secret" not in repr(stand_in.site.requests)
+    assert query in stand_in.sent[0].values()
+    assert "secret-" not in repr(stand_in.site.requests)
 
 
 @pytest.mark.parametrize(
@@ -48,6 +48,8 @@ async def test_the_query_is_sent_as_typed_and_nothing_else_is(engine, serve, nam
     [
         ("bing", "filters", ['ex1:"ez1"', 'ex1:"ez1"', 3, 'ex1:"ez2"', 'ex1:"ez3"', 365, 730]),
         ("duckduckgo", "df", ["d", "d", "w", "w", "m", "y", None]),
+        ("yahoo", "btf", ["d", "d", "w", "w", "m", None, None]),
+        ("brave_web", "tf", ["pd", "pd", "pw", "pw", "pm", "py", None]),
         ("so360", "adv_t", ["d", "d", "w", "w", "m", "y", None]),
         ("searxng", "time_range", ["day", "day", "week", "week", "month", "year", None]),
     ],
@@ -59,8 +61,9 @@ async def test_time_ranges(engine, serve, name, field, sent):
     for tbs, expected in zip(("h", "d", "d3", "w", "m", "y", "y2"), sent, strict=True):
         reply = await service.ok("WebSearch", query=QUERY, tbs=f"qdr:{tbs}")
         value = f'ex1:"ez5_{today - expected}_{today}"' if isinstance(expected, int) else expected
-        assert stand_in.searches[-1].query.get(field) == value
-        assert ("widened" in reply["note"]) == (tbs == "h" or (name != "bing" and tbs in ("d3", "y2")))
+        assert stand_in.sent[-1].get(field) == value
+        widened = tbs == "h" or expected is None or (name != "bing" and tbs == "d3")
+        assert ("widened" in reply["note"]) == widened
 
 
 async def test_baidu_and_brave_take_exact_ranges(engine, serve):
@@ -73,7 +76,7 @@ async def test_baidu_and_brave_take_exact_ranges(engine, serve):
         await service.ok("WebSearch", query=QUERY, tbs=tbs)
     week, days = (request.query["freshness"] for request in brave.searches)
     assert (week, days[10:]) == ("pw", time.strftime("to%Y-%m-%d", time.gmtime()))
-    assert brave.searches[0].headers["x-subscription-token"] == "key"
+    assert brave.searches[0].headers["x-subscription-token"] == KEY
 
 
 @pytest.mark.parametrize(
@@ -136,7 +139,9 @@ async def test_a_market_that_makes_redirects_loop_is_left_out(engine, serve):
     assert (await (await serve(bing)).ok("WebSearch", query=QUERY))["urls"]
 
 
-@pytest.mark.parametrize(("name", "host"), [("baidu", "wappass.baidu.com"), ("so360", "qcaptcha.so.com")])
+@pytest.mark.parametrize(
+    ("name", "host"), [("baidu", "wappass.baidu.com"), ("so360", "qcaptcha.so.com"), ("yahoo", "consent.yahoo.com")]
+)
 async def test_a_redirect_to_a_challenge_is_blocked_and_others_are_followed(engine, serve, name, host):
     stand_in = await engine(name, lambda request: redirect(request.raw_path), GOOD)
     service = await serve(stand_in)
@@ -188,12 +193,41 @@ def test_baidu_keeps_its_encyclopedia_and_drops_its_other_cards():
 
 
 @pytest.mark.parametrize(
-    ("name", "kind"), [("searxng", "web"), ("searxng", "images"), ("brave", "web"), ("baidu", "images")]
+    ("name", "kind"), [("searxng", "web"), ("searxng", "images"), ("baidu", "images"), *((n, "web") for n in KEYED)]
 )
 @pytest.mark.parametrize("page", ["[]", "null", '{"results": [1, null, {"title": 5, "url": []}]}', "[" * 10_000])
 def test_json_of_another_shape_is_unrecognised(name, kind, page):
     assert parse(name, page, kind) == "unrecognised"
 
 
-def test_searxng_with_its_engines_refused_has_not_found_nothing():
-    assert parse("searxng", '{"results": [], "unresponsive_engines": [["bing", "CAPTCHA"]]}') == "challenge"
+@pytest.mark.parametrize(
+    ("query", "sent"),
+    [
+        ("!pip install fails", "'!pip' install fails"),
+        ("css !important and w! too", "css '!important' and 'w!' too"),
+        (r"\frac in \LaTeX", r"'\frac' in \LaTeX"),
+        ('a!=b "hello world!"', 'a!=b "hello world!"'),
+    ],
+)
+async def test_duckduckgo_is_sent_its_form_with_bangs_quoted(engine, serve, query, sent):
+    duckduckgo = await engine("duckduckgo")
+    await (await serve(duckduckgo)).ok("WebSearch", query=query)
+    (request,) = duckduckgo.searches
+    assert (request.method, request.query, duckduckgo.sent) == ("POST", {}, [{"q": sent, "kl": "wt-wt"}])
+    assert request.headers["content-type"] == "application/x-www-form-urlencoded"
+    assert (request.headers["referer"], b"&b=&" in request.body) == (f"{duckduckgo.site.url}/html/", True)
+
+
+def test_yahoo_reads_its_other_layout_and_drops_adverts():
+    links = ["https://a.test/c++", "https://r.search.yahoo.com/RU=https%3a%2f%2fwww.bing.com%2faclick%3fx/RK=2"]
+    heading = '<h3><a href="{}" aria-label="Title"><span>a.test · c++</span>Title</a></h3>'
+    page = "".join(f'<div class="algo-sr">{heading.format(link)}</div>' for link in links)
+    assert [row[:2] for row in parse("yahoo", page)] == [("Title", links[0])]
+
+
+def test_brave_web_does_not_take_a_search_for_captchas_for_a_challenge():
+    page = "<title>Captcha - Brave Search</title>"
+    assert (parse("brave_web", page), len(parse("brave_web", page + brave_page(relevant("captcha"))))) == (
+        "challenge",
+        10,
+    )

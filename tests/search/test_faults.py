@@ -1,5 +1,6 @@
 """Oversized pages and unforeseen faults cost one engine one search, and nothing more."""
 
+import re
 from dataclasses import replace
 
 import pytest
@@ -107,9 +108,9 @@ async def test_a_regional_host_that_fails_is_forgotten(engine, serve):
 
 @pytest.mark.parametrize("name", ENGINES)
 def test_a_lone_surrogate_in_a_query_is_left_out(name, tmp_path):
-    settings = loopback_settings(tmp_path, brave_api_key="key")
+    settings = loopback_settings(tmp_path)
     request = ENGINES[name].endpoints["web"].request(Query.parse(f"tidal{HALF} power"), "http://127.0.0.1", settings)
-    assert "=tidal+power" in request.url
+    assert re.search(r"tidal[+ ]power", request.url + (request.body or b"").decode())
 
 
 @pytest.mark.parametrize(("name", "tool"), [("searxng", "WebSearch"), *((n, "ImageSearch") for n in ("bing", "baidu"))])

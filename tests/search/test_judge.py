@@ -82,3 +82,22 @@ def test_a_lone_unrelated_picture_is_a_decoy(query):
 @pytest.mark.parametrize("query", ["?!", "😀", "the", '""', "的", "a " * 1000, "字" * 2000, "site:", "-"])
 def test_any_query_gets_a_verdict(query):
     assert judge(Query.parse(query), WIND)[0] in ("results", "doubtful", "decoy")
+
+
+RUNNERS = page(*(f"Marathon {what}" for what in ("runner", "athlete at the finish", "winner", "jogger", "crowd")))
+
+
+@pytest.mark.parametrize(
+    ("query", "rows", "verdict"),
+    [
+        ("marathon person photo", RUNNERS, "results"),
+        ("high quality stock photos of marathon people", RUNNERS, "results"),
+        ("marathon racer person real photo HD", RUNNERS, "doubtful"),
+        ("成都高清图片素材", CHENGDU, "results"),
+        ("photo of a grey heron", page(*(f"Photo {what}" for what in ("editor", "frames", "prints", "apps"))), "decoy"),
+        ("marathon person photo", MIXED, "decoy"),
+        ("photos", MIXED, "decoy"),
+    ],
+)
+def test_words_for_the_medium_are_no_evidence_in_an_image_search(query, rows, verdict):
+    assert judge(Query.parse(query, "images"), rows)[0] == verdict

@@ -21,13 +21,33 @@ async def find(service, seconds=None, **options):
         ("baidu", "pn", "20"),
         ("so360", "pn", "3"),
         ("searxng", "pageno", "3"),
-        ("brave", "offset", "2"),
+        ("brave", "offset", "1"),
+        ("brave_web", "offset", "1"),
+        ("yahoo", "b", "15"),
+        ("serper", "page", 3),
     ],
 )
 async def test_a_later_page(engine, serve, name, field, third):
     stand_in = await engine(name)
     assert (await find(await serve(stand_in), page=3)).rows
-    assert stand_in.searches[0].query[field] == third
+    assert stand_in.sent[0][field] == third
+
+
+@pytest.mark.parametrize("name", ["brave", "brave_web"])
+async def test_a_page_of_twenty_rows_is_two_of_ten(engine, serve, name):
+    hits = relevant(QUERY, 20)
+    stand_in = await engine(name, hits)
+    assert [row.url for row in (await find(await serve(stand_in), page=2)).rows] == [hit.url for hit in hits[10:]]
+    assert "offset" not in stand_in.sent[0]
+
+
+@pytest.mark.parametrize(
+    ("name", "cookie"), [("yahoo", "vm=r&userset=1&fl=1&vl=lang_de"), ("brave_web", "safesearch=strict")]
+)
+async def test_options_that_go_in_a_cookie(engine, serve, name, cookie):
+    stand_in = await engine(name)
+    await find(await serve(stand_in), safe="strict", language="de")
+    assert cookie in stand_in.searches[0].headers["cookie"]
 
 
 async def test_a_first_page_is_never_passed_off_as_a_later_one(engine, serve):

@@ -8,7 +8,7 @@ import pytest
 from app.search.engines import ENGINES
 from app.search.query import Query
 
-SCRAPED = ("bing", "duckduckgo", "baidu", "so360")
+SCRAPED = ("bing", "duckduckgo", "baidu", "so360", "yahoo", "brave_web")
 
 
 @pytest.fixture(scope="module")
@@ -16,9 +16,12 @@ def pages(shared_data):
     folder = shared_data / "serps"
     index = json.loads((folder / "index.json").read_text(encoding="utf-8"))
     return [
-        entry | {"html": gzip.decompress((folder / entry["file"]).read_bytes()).decode()}
+        entry
+        | {
+            "engine": entry["engine"].replace("brave", "brave_web"),
+            "html": gzip.decompress((folder / entry["file"]).read_bytes()).decode(),
+        }
         for entry in index
-        if entry["engine"] in SCRAPED
     ]
 
 

@@ -3,18 +3,27 @@
 from app.search.engines.baidu import BAIDU
 from app.search.engines.base import Engine
 from app.search.engines.bing import BING
+from app.search.engines.bocha import BOCHA
 from app.search.engines.brave import BRAVE
+from app.search.engines.brave_web import BRAVE_WEB
 from app.search.engines.duckduckgo import DUCKDUCKGO
 from app.search.engines.searxng import SEARXNG
+from app.search.engines.serper import SERPER
 from app.search.engines.so360 import SO360
+from app.search.engines.tavily import TAVILY
+from app.search.engines.yahoo import YAHOO
 from app.search.query import Query
-from app.settings import Settings
+from app.settings import DEFAULT_ENGINES, Settings
 
-ENGINES = {engine.name: engine for engine in (BING, DUCKDUCKGO, BAIDU, SO360, SEARXNG, BRAVE)}
+ENGINES = {
+    engine.name: engine
+    for engine in (BING, SEARXNG, BRAVE, BOCHA, TAVILY, SERPER, BAIDU, SO360, DUCKDUCKGO, YAHOO, BRAVE_WEB)
+}
 
 
 def engines_for(query: Query, settings: Settings) -> list[Engine]:
-    if "search_engines" in settings.model_fields_set:
-        return [ENGINES[name] for name in dict.fromkeys(settings.search_engines)]
-    configured = [SEARXNG] * bool(settings.searxng_url) + [BRAVE] * bool(settings.brave_api_key)
-    return [BING, *configured, *([BAIDU, SO360] if query.is_chinese else []), DUCKDUCKGO]
+    """The default list is narrowed to the engines that are set up and suit the language. Any other is followed."""
+    engines = [ENGINES[name] for name in dict.fromkeys(settings.search_engines)]
+    if settings.search_engines != DEFAULT_ENGINES:
+        return engines
+    return [e for e in engines if not e.missing_setting(settings) and (query.is_chinese or not e.is_chinese)]

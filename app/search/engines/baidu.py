@@ -16,7 +16,7 @@ from app.search.engines.parsing import (
     tidy,
     web_url,
 )
-from app.search.query import Query
+from app.search.query import PAGE_ROWS, Query
 from app.search.rows import Row, host_of
 from app.settings import Settings
 
@@ -93,8 +93,9 @@ def _parse_images(page: str, query: Query) -> Parsed:
 BAIDU = Engine(
     "baidu",
     {
-        "web": Endpoint(_web_request, _parse_web, has_pages=True),
-        "images": Endpoint(_image_request, _parse_images, has_pages=True),
+        "web": Endpoint(_web_request, _parse_web, PAGE_ROWS),
+        "images": Endpoint(_image_request, _parse_images, PAGE_ROWS),
     },
+    is_chinese=True,
     challenge_hosts=("wappass.baidu.com",),
 )

@@ -40,6 +40,8 @@ class EngineRequest:
     """Whether it asks for the query's level of safe search."""
     body: bytes | None = field(default=None, repr=False)
     """Makes it a POST."""
+    browser_url: str | None = None
+    """For a POST, the same search as a URL that a browser can open."""
 
     @property
     def url(self) -> str:
@@ -55,15 +57,28 @@ class Endpoint:
     request: Callable[[Query, str, Settings], EngineRequest]
     """Given the engine's base URL. Raises `UnsuitedError`."""
     parse: Callable[[str, Query], Parsed]
-    has_pages: bool = False
-    """Whether it can start from the query's offset."""
+    page_rows: int = 0
+    """How far its pages move the query's offset, or 0 if it has only a first. It asks for the one with that row."""
+
+
+@dataclass(frozen=True, slots=True)
+class ApiKey:
+    """How an engine is given its key, and the statuses or words with which it answers one that does not work."""
+
+    header: str
+    prefix: str = ""
+    invalid: tuple[int | str, ...] = ()
+    spent: tuple[int | str, ...] = ()
 
 
 @dataclass(frozen=True, slots=True)
 class Engine:
     name: str
-    """Also names the setting that holds its base URL: `<name>_url`."""
+    """Also names its settings: `<name>_url`, and `<name>_api_key` or `<name>_via` where it has those."""
     endpoints: Mapping[Kind, Endpoint]
+    key: ApiKey | None = None
+    is_chinese: bool = False
+    """Whether it is of use only for queries in Chinese."""
     advice: str = ""
     """What its operator can do when it refuses."""
     challenge_hosts: tuple[str, ...] = ()
@@ -78,8 +93,23 @@ class Engine:
     def url_setting(self) -> str:
         return f"{self.name}_url"
 
+    @property
+    def key_variable(self) -> str:
+        return self.variable("api_key")
+
+    def variable(self, setting: str) -> str:
+        return f"WEBTOOLS_{self.name}_{setting}".upper()
+
+    def missing_setting(self, settings: Settings) -> str | None:
+        """The variable that must be set before it can be asked."""
+        needed = ("url", "api_key") if self.key else ("url",)
+        return next((self.variable(name) for name in needed if not getattr(settings, f"{self.name}_{name}")), None)
+
+    def secret(self, settings: Settings) -> str | None:
+        return getattr(settings, f"{self.name}_api_key") if self.key else None
+
     def base_url(self, settings: Settings) -> str:
         url: str | None = getattr(settings, self.url_setting)
         if url is None:
-            raise UnsuitedError(f"needs WEBTOOLS_{self.url_setting.upper()}")
+            raise UnsuitedError(f"needs {self.variable('url')}")
         return url

@@ -10,8 +10,17 @@ from turbohtml import Element
 from app.browser.search_box import SearchForm
 from app.search.dates import split_date
 from app.search.engines.base import Endpoint, Engine, EngineRequest, Parsed
-from app.search.engines.parsing import conclude, dig, image_row, is_on, parse_html, parse_json, text_of, web_url
-from app.search.query import EPOCH, Period, Query
+from app.search.engines.parsing import (
+    conclude,
+    dig,
+    image_row,
+    is_bing_advert,
+    parse_html,
+    parse_json,
+    text_of,
+    web_url,
+)
+from app.search.query import EPOCH, PAGE_ROWS, Period, Query
 from app.search.report import EngineVerdict
 from app.search.rows import Row
 from app.settings import Settings
@@ -26,7 +35,6 @@ _MENU_FILTERS = {"d": "ez1", "w": "ez2", "m": "ez3"}
 _SAFE_COOKIES = {"off": "OFF", "moderate": "DEMOTE", "strict": "STRICT"}
 _DECOY_COUNTRIES = ("us", "cn", "ru", "")
 _REDIRECT = re.compile(r"(?:(?:https?:)?//[^/]+)?/ck/a\?(.*)")
-_ADVERT = re.compile(r"https?://[^/]+/acli?c?k\b")
 
 
 def _locale(market: str, variant: int) -> dict[str, str]:
@@ -76,7 +84,7 @@ def _image_request(query: Query, base: str, settings: Settings) -> EngineRequest
 
 
 def _time_filter(period: Period) -> str:
-    if period.days == 1 or (period.is_in_menu and period.menu_unit in _MENU_FILTERS):
+    if period.is_menu_in_days and period.menu_unit in _MENU_FILTERS:
         return _MENU_FILTERS[period.menu_unit or "d"]
     today = (period.end - EPOCH).days
     return f"ez5_{max(today - period.days, 0)}_{today}"
@@ -90,7 +98,7 @@ def _destination(link: str) -> str:
         except ValueError:
             return ""
     url = web_url(link)
-    return "" if _ADVERT.match(url) and is_on(url, "bing.com") else url
+    return "" if is_bing_advert(url) else url
 
 
 def _web_row(item: Element, query: Query) -> Row | None:
@@ -134,8 +142,8 @@ def _parse_images(page: str, query: Query) -> Parsed:
 BING = Engine(
     "bing",
     {
-        "web": Endpoint(_web_request, _parse_web, has_pages=True),
-        "images": Endpoint(_image_request, _parse_images, has_pages=True),
+        "web": Endpoint(_web_request, _parse_web, PAGE_ROWS),
+        "images": Endpoint(_image_request, _parse_images, PAGE_ROWS),
     },
     advice="Bing refuses a visible browser less often: WEBTOOLS_BING_VIA=browser with WEBTOOLS_BROWSER_HEADLESS=false.",
     browser_ready=f"{_ROWS}, {_TILES}, {_NOTHING}, {_CHALLENGE}",

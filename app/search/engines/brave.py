@@ -3,12 +3,13 @@
 from html import unescape
 
 from app.search.dates import read_date, read_timestamp
-from app.search.engines.base import Endpoint, Engine, EngineRequest, Parsed, UnsuitedError
+from app.search.engines.base import ApiKey, Endpoint, Engine, EngineRequest, Parsed, UnsuitedError
 from app.search.engines.parsing import conclude, dig, image_row, items, parse_json, tidy, web_url
-from app.search.query import MAX_COUNT, Period, Query
+from app.search.query import Period, Query
 from app.search.rows import Row
 from app.settings import Settings
 
+BRAVE_ROWS = 20
 _MAX_CHARACTERS, _MAX_WORDS = 400, 50
 _LAST_PAGE = 10
 # A language that it does not list is an error.
@@ -17,26 +18,24 @@ _LANGUAGES |= {code: code for code in ("en", "de", "fr", "es", "it", "ru", "ko",
 
 
 def _request(query: Query, base: str, settings: Settings) -> EngineRequest:
-    if not settings.brave_api_key:
-        raise UnsuitedError("needs WEBTOOLS_BRAVE_API_KEY")
     if len(query.text) > _MAX_CHARACTERS or len(query.text.split()) > _MAX_WORDS:
         raise UnsuitedError(f"takes at most {_MAX_CHARACTERS} characters and {_MAX_WORDS} words")
-    if query.page > _LAST_PAGE:
+    pages_before = query.offset // BRAVE_ROWS
+    if pages_before >= _LAST_PAGE:
         raise UnsuitedError(f"has only {_LAST_PAGE} pages")
     period, language = query.period, _LANGUAGES.get(query.locale) or _LANGUAGES.get(query.locale[:2])
     widened_to = period.widened_to_days if period else None
-    fields = {"q": query.text, "count": str(MAX_COUNT), "search_lang": language, "safesearch": query.safe}
+    fields = {"q": query.text, "count": str(BRAVE_ROWS), "search_lang": language, "safesearch": query.safe}
     if query.kind == "web":
         fields |= {"text_decorations": "false", "freshness": _freshness(period) if period else None}
-        if query.offset:  # Its `offset` counts pages.
-            fields |= {"count": str(query.page_size), "offset": str(query.page - 1)}
+        fields["offset"] = str(pages_before) if pages_before else None
     else:
         fields["safesearch"] = "strict" if query.must_be_safe else "off"
         widened_to = "any time" if period else None
     return EngineRequest(
         f"{base}/res/v1/{query.kind}/search",
         fields,
-        headers={"accept": "application/json", "x-subscription-token": settings.brave_api_key},
+        headers={"accept": "application/json"},
         widened_to=widened_to,
         sets_language=language is not None,
         sets_safe_search=True,
@@ -44,7 +43,7 @@ def _request(query: Query, base: str, settings: Settings) -> EngineRequest:
 
 
 def _freshness(period: Period) -> str:
-    if period.is_in_menu or period.days == 1:
+    if period.is_menu_in_days:
         return f"p{period.menu_unit}"
     return f"{period.start.date()}to{period.end.date()}"
 
@@ -76,6 +75,6 @@ def _parse_images(page: str, query: Query) -> Parsed:
 
 BRAVE = Engine(
     "brave",
-    {"web": Endpoint(_request, _parse_web, has_pages=True), "images": Endpoint(_request, _parse_images)},
-    advice="Check WEBTOOLS_BRAVE_API_KEY and its quota.",
+    {"web": Endpoint(_request, _parse_web, BRAVE_ROWS), "images": Endpoint(_request, _parse_images)},
+    key=ApiKey("x-subscription-token", invalid=(401, "SUBSCRIPTION_TOKEN_INVALID"), spent=(402,)),
 )

@@ -21,6 +21,7 @@ _MAX_RAW_TEXT = 20_000
 """Before its white space is collapsed."""
 _MAX_URL = 8192
 _HIGHLIGHT_MARKS = dict.fromkeys((0xE000, 0xE001))
+_ADVERT = re.compile(r"https?://[^/]+/acli?c?k\b")
 _SIZE = re.compile(r"(\d{1,6})\s*[x×]\s*(\d{1,6})")
 
 
@@ -51,6 +52,10 @@ def web_url(text: object) -> str:
 
 def is_on(url: str, domain: str) -> bool:
     return f".{host_of(url)}".endswith(f".{domain}")
+
+
+def is_bing_advert(url: str) -> bool:
+    return is_on(url, "bing.com") and _ADVERT.match(url) is not None
 
 
 def parse_json(text: str) -> object:

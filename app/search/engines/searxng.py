@@ -5,7 +5,8 @@ from collections.abc import Iterable
 from app.search.dates import read_timestamp
 from app.search.engines.base import Endpoint, Engine, EngineRequest, Parsed
 from app.search.engines.parsing import conclude, dig, image_row, items, parse_json, tidy, web_url
-from app.search.query import Query
+from app.search.query import PAGE_ROWS, Query
+from app.search.report import EngineVerdict
 from app.search.rows import Row
 from app.settings import Settings
 
@@ -35,8 +36,10 @@ def _request(query: Query, base: str, settings: Settings) -> EngineRequest:
 
 def _conclude(reply: object, rows: Iterable[Row]) -> Parsed:
     nothing = dig(reply, "results") == []
-    # With some of its engines refused, no rows does not mean that there are none.
-    return conclude(rows, challenge=nothing and bool(dig(reply, "unresponsive_engines")), empty=nothing)
+    # The reply does not say whether any of its engines did answer, so there may yet be results.
+    if nothing and dig(reply, "unresponsive_engines"):
+        return EngineVerdict.INCOMPLETE
+    return conclude(rows, empty=nothing)
 
 
 def _row(item: object) -> Row:
@@ -56,6 +59,6 @@ def _parse(page: str, query: Query) -> Parsed:
 
 SEARXNG = Engine(
     "searxng",
-    {"web": Endpoint(_request, _parse, has_pages=True), "images": Endpoint(_request, _parse, has_pages=True)},
+    {"web": Endpoint(_request, _parse, PAGE_ROWS), "images": Endpoint(_request, _parse, PAGE_ROWS)},
     advice="SearXNG must list json under search.formats in its settings.yml, and its limiter must admit this service.",
 )

@@ -52,4 +52,6 @@ def _parse(page: str, query: Query) -> Parsed:
     )
 
 
-SO360 = Engine("so360", {"web": Endpoint(_request, _parse, has_pages=True)}, challenge_hosts=("qcaptcha.so.com",))
+SO360 = Engine(
+    "so360", {"web": Endpoint(_request, _parse, PAGE_ROWS)}, is_chinese=True, challenge_hosts=("qcaptcha.so.com",)
+)
