@@ -192,7 +192,7 @@ CHALLENGES = {
     "baidu": "<title>百度安全验证</title>",
     "so360": "<title>访问异常页面</title>",
     "yahoo": '<div class="consent-overlay"><form class="consent-form"></form></div>',
-    "brave_web": "<noscript>Brave Search decided to schedule a captcha for you.</noscript>",
+    "brave_web": "<noscript>Brave Search decided to schedule a\n captcha for you.</noscript>",
     "searxng": 429,
     **dict.fromkeys(KEYED, 429),
 }

@@ -1,5 +1,7 @@
 """Brave Search's own page, which needs no key. It has its own index, and refuses after a few searches in a row."""
 
+import re
+
 from turbohtml import Element
 
 from app.search.dates import split_date
@@ -11,7 +13,7 @@ from app.search.query import Query
 from app.search.rows import Row
 from app.settings import Settings
 
-_CHALLENGES = ("schedule a captcha for you", "Captcha - Brave Search")
+_CHALLENGE = re.compile(r"schedule\s+a\s+captcha|Captcha - Brave Search")
 
 
 def _request(query: Query, base: str, settings: Settings) -> EngineRequest:
@@ -46,7 +48,7 @@ def _parse(page: str, query: Query) -> Parsed:
     nothing = document.select_one("#bad-results-info-banner") is not None
     return conclude(
         (_row(item, query) for item in found),
-        challenge=not (found or nothing) and any(sign in document.text for sign in _CHALLENGES),
+        challenge=not (found or nothing) and _CHALLENGE.search(document.text) is not None,
         empty=nothing,
     )
 

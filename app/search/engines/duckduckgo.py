@@ -16,8 +16,18 @@ from app.settings import Settings
 
 _MAX_QUERY = 499
 _REGIONS = {
-    "zh-CN": "cn-zh", "zh-TW": "tw-tzh", "zh-HK": "hk-tzh", "ja-JP": "jp-jp", "ko-KR": "kr-kr", "en-GB": "uk-en",
-    "pt-BR": "br-pt", "ar-SA": "xa-ar", "el-GR": "gr-el", "sv-SE": "se-sv", "da-DK": "dk-da", "uk-UA": "ua-uk",
+    "zh-CN": "cn-zh",
+    "zh-TW": "tw-tzh",
+    "zh-HK": "hk-tzh",
+    "ja-JP": "jp-jp",
+    "ko-KR": "kr-kr",
+    "en-GB": "uk-en",
+    "pt-BR": "br-pt",
+    "ar-SA": "xa-ar",
+    "el-GR": "gr-el",
+    "sv-SE": "se-sv",
+    "da-DK": "dk-da",
+    "uk-UA": "ua-uk",
     **{f"{code}-{code.upper()}": f"{code}-{code}" for code in ("de", "fr", "es", "it", "ru", "nl", "pl", "pt", "tr")},
 }
 _ROWS = ".web-result:not(.result--ad, .result--no-result)"

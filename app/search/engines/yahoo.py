@@ -44,8 +44,8 @@ def _row(item: Element, query: Query) -> Row | None:
         return None
     target = link.attr("href") or ""
     url = web_url(unquote(redirect[1]) if (redirect := _REDIRECT.match(target)) else target)
-    # Where the link is inside the heading, its text starts with the address and its label is the title.
-    title = tidy(link.attr("aria-label")) or text_of(item, "h3")
+    # Where the link is inside the heading, its text starts with the address.
+    title = text_of(item.remove("h3 > a > span"), "h3") or tidy(link.attr("aria-label"))
     date, snippet = split_date(text_of(item, ".compText.aAbs", ".compText"), query.now)
     return None if is_bing_advert(url) else Row(title, url, snippet, date)
 
