@@ -2,7 +2,7 @@
 
 import re
 from contextlib import suppress
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from datetime import UTC, date, datetime, timedelta
 from typing import Literal
 from urllib.parse import unquote, urlsplit
@@ -99,11 +99,13 @@ class Period:
 class Site:
     host: str
     path: str
+    written: str = field(default="", compare=False)
+    """As in the query, with any scheme, port and capitals."""
 
     @classmethod
     def parse(cls, text: str) -> "Site":
         host, _, path = re.sub(r"^https?://", "", unquote(text).lower()).partition("/")
-        return cls(_ascii_host(host.partition(":")[0].strip("*.。")), path.rstrip("*/"))
+        return cls(_ascii_host(host.partition(":")[0].strip("*.。")), path.rstrip("*/"), text)
 
     def holds(self, url: str) -> bool:
         parts = urlsplit(url)
