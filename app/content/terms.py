@@ -3,7 +3,7 @@
 import re
 import unicodedata
 
-import Stemmer  # type: ignore[import-not-found]
+import snowballstemmer
 
 # Thai, kana, Han with its extensions, and Hangul, whose particles attach to the word.
 _UNSPACED = "\u0e00-\u0e7f\u3040-\u30fa\u30fc-\u30ff\u3400-\u9fff\uac00-\ud7af\U00020000-\U000323af"
@@ -12,7 +12,7 @@ _UNSPACED_CHARACTER = re.compile(f"[{_UNSPACED}]")
 _TOKEN = re.compile(rf"[{_UNSPACED}]+|(?:[^\W_{_UNSPACED}]|[\u0900-\u0963\u0966-\u0dff])+(?:\+\+|#(?!\w))?")
 _ASCII_TOKEN = re.compile(r"[a-z0-9]+(?:\+\+|#(?!\w))?")
 _ACCENTS = re.compile("[\u0300-\u036f\u00ad]")
-_STEMMER = Stemmer.Stemmer("english")
+_STEMMER = snowballstemmer.stemmer("english")
 
 
 def fold(text: str) -> str:
