@@ -3,6 +3,7 @@
 from app.browser import PageGroup
 from app.models.base import Problem, join_notes
 from app.models.search import SearchResult
+from app.net.policy import AddressPolicy
 from app.reading import Page, PageRequest
 from app.reading.pieces import Offer, make_offer, share_room
 from app.reading.several import read_top, shortfall
@@ -13,7 +14,12 @@ _TOO_SLOW = Problem(code="timeout", message="The page was too slow to read here.
 
 
 async def read_results(
-    results: list[SearchResult], count: int, intent: str | None, services: Services, deadline: float
+    results: list[SearchResult],
+    count: int,
+    intent: str | None,
+    services: Services,
+    policy: AddressPolicy,
+    deadline: float,
 ) -> str | None:
     """Gives results their `content` or `error`, by `deadline` on the loop's clock. Returns a note."""
     if not (count := min(count, len(results))):
@@ -23,8 +29,7 @@ async def read_results(
         page = await services.reader.read(request)
         return await make_offer(page, services.workers, _SHARED_LENGTH, intent, shared=count > 1, with_outline=False)
 
-    # These URLs are an engine's, and the allow list is for the caller's own.
-    policy, group = services.network.policy.after_public_page, PageGroup()
+    group = PageGroup()
     requests = [PageRequest(result.url, policy, deadline, group=group, query=intent) for result in results]
     batch = await read_top(requests, read, services.settings, count)
     pieces = dict(zip(batch.results, share_room(list(batch.results.values()), _SHARED_LENGTH), strict=True))

@@ -18,7 +18,8 @@ async def web_search(arguments: WebSearchArguments, call: Call) -> Reply:
     except ToolError as error:
         raise ToolError(error.code, f"{error.message} {reminder or ''}".rstrip()) from None
     results = [SearchResult(title=row.title, url=row.url, snippet=row.snippet, date=row.date) for row in answer.rows]
-    reading = await read_results(results, arguments.read, arguments.intent, call.services, deadline)
+    policy = call.services.network.policy.after_public_page
+    reading = await read_results(results, arguments.read, arguments.intent, call.services, policy, deadline)
     return WebSearchReply(
         results=results,
         urls=[result.url for result in results],
