@@ -211,8 +211,10 @@ def _is_decoy(query: Query, rows: list[Row], evidence: _Evidence) -> bool:
         return False
     size = weight(evidence.pieces)
     # With half of the query answered, the rest may be a word that good pages put another way.
-    half_answered = weight(evidence.first) >= size / 2 and evidence.share(evidence.first) >= _ON_TOPIC
-    if size < 2 or half_answered or _may_be_translated(query, evidence):
+    # A picture has only a few words of text, so there a third is enough.
+    parts = 3 if query.kind == "images" else 2
+    partly_answered = weight(evidence.first) >= size / parts and evidence.share(evidence.first) >= _ON_TOPIC
+    if size < 2 or partly_answered or _may_be_translated(query, evidence):
         return _looks_like_filler(query, rows, evidence)
     return True
 
@@ -220,6 +222,8 @@ def _is_decoy(query: Query, rows: list[Row], evidence: _Evidence) -> bool:
 def _may_be_translated(query: Query, evidence: _Evidence) -> bool:
     if evidence.market == query.market:
         return False
+    if evidence.market[:2] == (query.asked_market or "")[:2]:
+        return True
     if query.market == ENGLISH:
         # Pages in any script quote English words, if only in their URLs: a long query leaves more than its first.
         longest = _LONG_QUERY if evidence.share(evidence.first) >= _ON_TOPIC else _LONGEST_UNQUOTED

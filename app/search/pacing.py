@@ -2,6 +2,7 @@
 
 import asyncio
 import json
+import logging
 import time
 from collections import Counter
 from typing import NamedTuple
@@ -22,6 +23,8 @@ _STRIKES = {
 }
 _DELIBERATE = (EngineVerdict.CHALLENGE, EngineVerdict.BAD_KEY)
 _FIRST_REST_SHARE = 0.1
+
+log = logging.getLogger(__name__)
 
 
 class Pacer:
@@ -85,6 +88,8 @@ class Rests:
         transport, strikes = report.transport, _STRIKES.get(report.verdict)
         if report.verdict in ANSWERS:
             del self._failures[transport]
+        elif report.verdict is EngineVerdict.BAD_KEY:  # No caller hears of it while another engine answers.
+            log.warning("%s", report)
         # A fault of the service's own is not the engine's.
         if strikes is None or report.code == "internal" or not self._seconds:
             return

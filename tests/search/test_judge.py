@@ -84,6 +84,12 @@ def test_any_query_gets_a_verdict(query):
     assert judge(Query.parse(query), WIND)[0] in ("results", "doubtful", "decoy")
 
 
+def test_rows_in_the_language_that_was_asked_for_may_be_a_translation():
+    rows = page(*(f"Wie ein Windpark auf der See {what}" for what in ("entsteht", "arbeitet", "altert", "aussieht")))
+    verdicts = [judge(Query.parse("offshore turbine upkeep", language=tag), rows)[0] for tag in (None, "de")]
+    assert verdicts == ["decoy", "doubtful"]
+
+
 RUNNERS = page(*(f"Marathon {what}" for what in ("runner", "athlete at the finish", "winner", "jogger", "crowd")))
 
 
@@ -93,6 +99,8 @@ RUNNERS = page(*(f"Marathon {what}" for what in ("runner", "athlete at the finis
         ("marathon person photo", RUNNERS, "results"),
         ("high quality stock photos of marathon people", RUNNERS, "results"),
         ("marathon racer person real photo HD", RUNNERS, "doubtful"),
+        ("marathon racer sprinter photo", RUNNERS, "doubtful"),
+        ("marathon petrol station canopy photo", RUNNERS, "decoy"),
         ("成都高清图片素材", CHENGDU, "results"),
         ("photo of a grey heron", page(*(f"Photo {what}" for what in ("editor", "frames", "prints", "apps"))), "decoy"),
         ("marathon person photo", MIXED, "decoy"),

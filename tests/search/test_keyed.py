@@ -94,9 +94,10 @@ def test_bocha_gives_beijing_time_even_where_it_writes_z():
         ("serper", error(400, {"message": "Not enough credits"}), "has no credit left for"),
     ],
 )
-async def test_a_key_that_does_not_work_is_named(engine, serve, name, answer, said):
+async def test_a_key_that_does_not_work_is_named(engine, serve, caplog, name, answer, said):
     failure = await (await serve(await engine(name, answer))).error("WebSearch", query=QUERY)
-    assert f"{name} {said} WEBTOOLS_{name.upper()}_API_KEY" in failure["message"]
+    for text in (failure["message"], caplog.text):
+        assert f"{name} {said} WEBTOOLS_{name.upper()}_API_KEY" in text
 
 
 @pytest.mark.parametrize("name", KEYED)

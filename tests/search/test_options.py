@@ -50,6 +50,13 @@ async def test_options_that_go_in_a_cookie(engine, serve, name, cookie):
     assert cookie in stand_in.searches[0].headers["cookie"]
 
 
+async def test_a_time_range_for_images(engine, serve):
+    bing = await engine("bing")
+    await find(await serve(bing), kind="images", tbs="qdr:w")
+    assert bing.sent[0]["qft"] == "filterui:age-lt10080"
+    assert "widened to any time" in (await find(await serve(await engine("brave")), kind="images", tbs="qdr:w")).note
+
+
 async def test_a_first_page_is_never_passed_off_as_a_later_one(engine, serve):
     bing = await engine("bing", bing_page(relevant(QUERY)) + '<a class="sb_pagS sb_bp">1</a>')
     service = await serve(bing, await engine("duckduckgo"))

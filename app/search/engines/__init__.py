@@ -22,8 +22,9 @@ ENGINES = {
 
 
 def engines_for(query: Query, settings: Settings) -> list[Engine]:
-    """The default list is narrowed to the engines that are set up and suit the language. Any other is followed."""
+    """The default list is narrowed to the engines that are set up and suit the query. Any other is followed."""
     engines = [ENGINES[name] for name in dict.fromkeys(settings.search_engines)]
     if settings.search_engines != DEFAULT_ENGINES:
         return engines
-    return [e for e in engines if not e.missing_setting(settings) and (query.is_chinese or not e.is_chinese)]
+    suited = (e for e in engines if query.kind in e.endpoints and (query.is_chinese or not e.is_chinese))
+    return [engine for engine in suited if not engine.missing_setting(settings)]

@@ -79,7 +79,7 @@ def _web_request(query: Query, base: str, settings: Settings) -> EngineRequest:
 
 
 def _image_request(query: Query, base: str, settings: Settings) -> EngineRequest:
-    age = f"+filterui:age-lt{query.period.days * 24 * 60}" if query.period else None
+    age = f"filterui:age-lt{query.period.days * 24 * 60}" if query.period else None
     return _request(query, base, settings, "/images/search", {"first": str(query.offset + 1), "qft": age})
 
 
