@@ -2,6 +2,7 @@
 
 import pytest
 
+from app.search.query import Query
 from support.standins import CHALLENGE, DECOY, GOOD, HOME
 
 QUERY = "潮汐 tidal power & stations"
@@ -52,6 +53,14 @@ async def test_the_search_url_is_used_where_typing_fails(engine, serve_with_brow
         reply = await service.ok("WebSearch", query=f"{QUERY} {number}", tbs="qdr:d")
         assert QUERY in reply["results"][0]["title"]
         assert bing.searches[-1].query["filters"] == 'ex1:"ez1"'
+
+
+async def test_a_form_that_loses_safe_search_is_not_believed(engine, serve_with_browser):
+    bing = await engine("bing")
+    bing.site.serve("/", HOME.replace("<form", "<form onsubmit=\"location='/search?q=tides'; return false\""))
+    service = await serve_with_browser(bing)
+    await service.app.state.services.search.find(Query.parse("tides", safe="strict"))
+    assert [sent.get("adlt") for sent in bing.sent] == [None, "strict"]
 
 
 async def test_duckduckgo_refused_over_http_is_asked_through_its_form(engine, serve):

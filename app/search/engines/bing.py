@@ -53,7 +53,8 @@ def _request(query: Query, base: str, settings: Settings, path: str, own: dict[s
     home = f"{base}/?{urlencode(locale)}".removesuffix("?")
     # `form` says which form a search came from, so the home page's own value is the right one.
     typed = {name: value for name, value in fields.items() if value is not None and name != "form"}
-    form = SearchForm(home, _BOX, "q", typed, essential_fields=("q", "filters"))
+    essential = ("q", "filters", *["adlt"] * bool(query.safe), *(locale if query.asked_market else ()))
+    form = SearchForm(home, _BOX, "q", typed, essential)
     return EngineRequest(
         base + path,
         fields,
