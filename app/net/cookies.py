@@ -28,7 +28,12 @@ def add_cookies(request: httpx.Request, jar: httpx.Cookies) -> None:
     own = request.headers.pop("cookie", "")
     jar.set_cookie_header(request)
     if own:
-        from_jar = request.headers.get("cookie", "").split("; ")
-        renewed = {pair.partition("=")[0] for pair in from_jar}
-        kept = [pair.strip() for pair in own.split(";") if pair.strip().partition("=")[0] not in renewed]
-        request.headers["cookie"] = "; ".join(filter(None, kept + from_jar))
+        request.headers["cookie"] = join_cookies(own, request.headers.get("cookie", ""))
+
+
+def join_cookies(own: str, from_jar: str) -> str:
+    """One Cookie header of two. A cookie that the site has renewed replaces the caller's."""
+    pairs = from_jar.split("; ")
+    renewed = {pair.partition("=")[0] for pair in pairs}
+    kept = [pair.strip() for pair in own.split(";") if pair.strip().partition("=")[0] not in renewed]
+    return "; ".join(filter(None, kept + pairs))
