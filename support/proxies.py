@@ -3,8 +3,14 @@
 import asyncio
 import base64
 import contextlib
+import shutil
+import tempfile
+from pathlib import Path
 from urllib.parse import urlsplit
 
+from support.servers import closed_port
+
+SQUID = shutil.which("squid") or shutil.which("/usr/sbin/squid")
 USER, PASSWORD = "ann", "p@ss:w/rd"
 
 
@@ -70,3 +76,36 @@ async def _pump(reader, writer):
     with contextlib.closing(writer):
         while chunk := await reader.read(65536):
             writer.write(chunk)
+
+
+@contextlib.asynccontextmanager
+async def squid(*names):
+    """The real Squid with its stock rule on tunnels. It reaches only `names`, which mean loopback."""
+    port = closed_port()
+    with tempfile.TemporaryDirectory() as folder:
+        Path(folder).chmod(0o755)  # Started as root, it reads these as another user.
+        Path(folder, "hosts").write_text(f"127.0.0.1 {' '.join(names)}\n")
+        lines = (
+            *(f"http_port 127.0.0.1:{port}", f"hosts_file {folder}/hosts", "dns_nameservers 127.0.0.1"),
+            *("acl SSL_ports port 443", "http_access deny CONNECT !SSL_ports"),
+            *(f"acl ours dstdomain -n {' '.join(names)}", "http_access allow ours", "http_access deny all"),
+            *("pid_filename none", "access_log none", "cache_log /dev/null", "cache deny all", "pinger_enable off"),
+            "visible_hostname localhost",
+        )
+        Path(folder, "squid.conf").write_text("\n".join(lines) + "\n")
+        process = await asyncio.create_subprocess_exec(SQUID, "-N", "-n", f"t{port}", "-f", f"{folder}/squid.conf")
+        try:
+            while not await _accepts(port):
+                assert process.returncode is None, "Squid did not start"
+                await asyncio.sleep(0.02)
+            yield f"http://127.0.0.1:{port}"
+        finally:
+            process.kill()
+            await process.wait()
+
+
+async def _accepts(port):
+    with contextlib.suppress(OSError):
+        (await asyncio.open_connection("127.0.0.1", port))[1].close()
+        return True
+    return False

@@ -9,6 +9,7 @@ from typing import Protocol
 import brotli
 
 from app.errors import ToolError
+from app.net.faults import MissingLastChunk
 
 if sys.version_info >= (3, 14):
     from compression import zstd as zstd
@@ -106,15 +107,18 @@ def layers(content_encoding: str) -> list[str]:
 async def decompress(chunks: AsyncIterator[bytes], coding: str) -> AsyncIterator[bytes]:
     decoder = _DECODERS[coding]()
     started = False
-    async for chunk in chunks:
-        started = True
-        try:
+    try:
+        async for chunk in chunks:
+            started = True
             for piece in decoder.feed(chunk):
                 yield piece
                 if len(piece) >= _STEP:
                     await asyncio.sleep(0)
-        except (zlib.error, brotli.error, zstd.ZstdError):
-            message = f"The body is not the valid {coding} that the server says it is. Use another source."
-            raise ToolError("conversion_failed", message) from None
+    except (zlib.error, brotli.error, zstd.ZstdError):
+        message = f"The body is not the valid {coding} that the server says it is. Use another source."
+        raise ToolError("conversion_failed", message) from None
+    except MissingLastChunk:
+        if decoder.finished or not started:
+            raise
     if started and not decoder.finished:
         raise ToolError("connection", f"The {coding} body was cut short. Try again, or use another source.")

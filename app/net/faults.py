@@ -1,27 +1,26 @@
-"""The network libraries' exceptions, as errors that a model can act on."""
+"""The network libraries' failures, as errors that a model can act on.
+
+Their own texts are left out: they can hold resolved addresses and proxy credentials.
+"""
 
 import os
-import ssl
 
-import aiohttp
-import aiohttp_socks
-import httpx
-import python_socks
-from aiohttp.http_exceptions import HttpProcessingError
+from curl_cffi import CurlECode, CurlError
 
 from app.errors import ToolError
 
-_PROXY_FAULTS = (
-    aiohttp.ClientProxyConnectionError,
-    aiohttp.ClientHttpProxyError,
-    aiohttp_socks.ProxyConnectionError,
-    aiohttp_socks.ProxyError,
-    aiohttp_socks.ProxyTimeoutError,
-    python_socks.ProxyConnectionError,
-    python_socks.ProxyError,
-    python_socks.ProxyTimeoutError,
+_PARSE_FAULTS = (
+    *(CurlECode.WEIRD_SERVER_REPLY, CurlECode.UNSUPPORTED_PROTOCOL, CurlECode.BAD_CONTENT_ENCODING),
+    *(CurlECode.HTTP2, CurlECode.HTTP2_STREAM),
 )
-NETWORK_FAULTS = (aiohttp.ClientError, HttpProcessingError, httpx.TransportError, OSError, EOFError, *_PROXY_FAULTS)
+_SOCKET_FAULTS = (CurlECode.COULDNT_CONNECT, CurlECode.SEND_ERROR, CurlECode.RECV_ERROR)
+_CERTIFICATE_FAULTS = {
+    "subject name": "host name mismatch",
+    "expired": "its certificate has expired",
+    "not yet valid": "its certificate is not yet valid",
+    "in certificate chain": "its authority is not trusted",
+    "self signed": "its certificate is self-signed",
+}
 
 
 class UnparsedReply(ToolError):
@@ -35,26 +34,55 @@ class MissingLastChunk(ToolError):
     """All that came, decoded. `Response.read` sets it."""
 
 
-def proxy_failure(host: str, detail: str = "") -> ToolError:
+class UnknownIssuer(ToolError):
+    """The server's certificate leads to no trusted authority. It may only lack an intermediate one."""
+
+
+def proxy_failure(host: str, status: int = 0) -> ToolError:
+    detail = f" (status {status})" if status else ""
     message = f"The upstream proxy did not connect to {host}{detail}. The site may be down; if all sites fail, "
     return ToolError("connection", message + "check WEBTOOLS_PROXY or HTTPS_PROXY and the credentials in it.")
 
 
-def explain(fault: BaseException, host: str) -> ToolError:
-    """The libraries' own texts are left out: they can hold resolved addresses and proxy credentials."""
-    if isinstance(fault, _PROXY_FAULTS):
-        return proxy_failure(host, f" (status {fault.status})" if hasattr(fault, "status") else "")
-    if isinstance(fault, ssl.SSLError | aiohttp.ClientSSLError):
-        cause = getattr(fault, "certificate_error", None) or getattr(fault, "os_error", fault)
-        reason = getattr(cause, "verify_message", None) or getattr(cause, "reason", None) or "handshake failed"
-        message = f"No secure connection to {host} ({reason}). Use another source, or http:// if it has no TLS. "
-        return ToolError("tls", message + "A private certificate authority is trusted through SSL_CERT_FILE.")
-    if isinstance(fault, TimeoutError | httpx.TimeoutException):
-        return ToolError("timeout", f"{host} did not answer in time. Try again, or use another source.")
-    if isinstance(fault, aiohttp.ClientResponseError):
-        reason = "its answer was not valid HTTP, or had too many or too long headers (WEBTOOLS_MAX_HEADER_KB)"
-    elif isinstance(fault, OSError) and fault.errno:
-        reason = os.strerror(fault.errno).lower()
-    else:
-        reason = "it was closed before the answer was complete"
+def headers_too_large(limit: int) -> ToolError:
+    message = f"The answer has too many or too long headers (WEBTOOLS_MAX_HEADER_KB is {limit // 1024})."
+    return ToolError("too_large", f"{message} Use another source.")
+
+
+def connection_failure(host: str, errno: int | None = None) -> ToolError:
+    reason = os.strerror(errno).lower() if errno else "it was closed before the answer was complete"
     return ToolError("connection", f"The connection to {host} failed: {reason}. Try again, or use another source.")
+
+
+def missing_last_chunk(host: str) -> MissingLastChunk:
+    return MissingLastChunk("connection", connection_failure(host).message)
+
+
+def unparsed_reply(host: str) -> UnparsedReply:
+    return UnparsedReply("connection", f"The answer of {host} was not valid HTTP. Try again, or use another source.")
+
+
+def no_answer(host: str) -> ToolError:
+    return ToolError("timeout", f"{host} did not answer in time. Try again, or use another source.")
+
+
+def explain_socket(fault: OSError, host: str) -> ToolError:
+    return no_answer(host) if isinstance(fault, TimeoutError) else connection_failure(host, fault.errno)
+
+
+def explain_curl(fault: CurlError, host: str, errno: int) -> ToolError:
+    if fault.code == CurlECode.PEER_FAILED_VERIFICATION:
+        text = str(fault).replace("-", " ")
+        reason = next((ours for theirs, ours in _CERTIFICATE_FAULTS.items() if theirs in text), None)
+        kind = ToolError if reason else UnknownIssuer
+        message = f"No secure connection to {host} ({reason or 'its certificate is not trusted'}). Use another source."
+        return kind("tls", f"{message} A private certificate authority is trusted through SSL_CERT_FILE.")
+    if fault.code == CurlECode.SSL_CONNECT_ERROR:
+        message = f"No secure connection to {host} (handshake failed). Use another source, or http:// if it has no TLS."
+        return ToolError("tls", message)
+    if fault.code == CurlECode.OPERATION_TIMEDOUT:
+        return no_answer(host)
+    if fault.code in _PARSE_FAULTS:
+        return unparsed_reply(host)
+    # Otherwise `errno` is left over from an address that was tried first.
+    return connection_failure(host, errno if fault.code in _SOCKET_FAULTS else None)

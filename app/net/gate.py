@@ -3,14 +3,14 @@
 import asyncio
 import socket
 import struct
-from contextlib import suppress
+from contextlib import closing, suppress
 
-import aiohappyeyeballs
-from python_socks.async_.asyncio import Proxy
+import httpx
 
 from app.errors import ToolError
-from app.net import socks
-from app.net.faults import NETWORK_FAULTS, explain
+from app.net import forwarding, socks
+from app.net.dial import dial
+from app.net.faults import explain_socket, no_answer, proxy_failure
 from app.net.policy import AddressPolicy, Verdict
 from app.net.router import Route, Router
 from app.net.urls import parse_url, port_of
@@ -70,11 +70,8 @@ class Gate:
 
     async def _verdict(self, url: str, policy: AddressPolicy) -> Verdict:
         target = parse_url(url)
-        return (await self._route(policy, target.raw_host.decode(), port_of(target))).verdict
-
-    async def _route(self, policy: AddressPolicy, host: str, port: int) -> Route:
-        # SOCKS does not say which scheme a connection is for.
-        return await self._router.route(policy, host, port, secure=port != 80)
+        host, secure = target.raw_host.decode(), target.scheme == "https"
+        return (await self._router.route(policy, host, port_of(target), secure=secure)).verdict
 
     def _accept(self, reader: asyncio.StreamReader, writer: asyncio.StreamWriter) -> None:
         if len(self._tunnels) >= _MAX_TUNNELS:
@@ -87,48 +84,79 @@ class Gate:
 
     async def _tunnel(self, reader: asyncio.StreamReader, writer: asyncio.StreamWriter) -> None:
         # uvloop reports a write to a closed connection as a RuntimeError.
-        with suppress(OSError, EOFError, ValueError, RuntimeError):
+        with suppress(OSError, EOFError, ValueError, RuntimeError, asyncio.LimitOverrunError):
             async with asyncio.timeout(self._connect_seconds):
                 await socks.read_greeting(reader)
                 writer.write(socks.NO_AUTHENTICATION)
                 host, port = await socks.read_target(reader)
             try:
-                far_reader, far_writer = await self._connect(host, port)
+                await self._relay(reader, writer, host, port)
             except ToolError as error:
                 if len(self.failures) < _MAX_TUNNELS:
                     self.failures[host, port] = error
-                writer.write(socks.FAILED)
-                return
-            try:
-                writer.write(socks.SUCCEEDED)
-                await asyncio.gather(_pump(reader, far_writer), _pump(far_reader, writer))
-            finally:
-                far_writer.close()
 
-    async def _connect(self, host: str, port: int) -> tuple[asyncio.StreamReader, asyncio.StreamWriter]:
-        policy = self._policy
-        if policy is None:
-            raise ToolError("refused_address", "No page is being read.")
+    async def _relay(self, reader: asyncio.StreamReader, writer: asyncio.StreamWriter, host: str, port: int) -> None:
+        first = b""
+        try:
+            route = await self._judge(host, port, secure=True)
+            far = None if route.proxy else await self._connect(route, host, port)
+        except ToolError:
+            writer.write(socks.FAILED)
+            raise
+        writer.write(socks.SUCCEEDED)
+        if far is None:
+            # Which proxy is asked, and how, depends on the scheme, which only the first bytes tell.
+            first = await forwarding.read_opening(reader)
+            route = await self._judge(host, port, secure=forwarding.is_tls(first))
+            if route.proxy and route.proxy.startswith("http:") and forwarding.is_plain_request(first):
+                await self._forward(reader, writer, first, route.proxy, host, port)
+                return
+            far = await self._connect(route, host, port)
+        far_reader, far_writer = far
+        with closing(far_writer):
+            far_writer.write(first)
+            await asyncio.gather(_pump(reader, far_writer), _pump(far_reader, writer))
+
+    async def _forward(
+        self, reader: asyncio.StreamReader, writer: asyncio.StreamWriter, head: bytes, proxy: str, host: str, port: int
+    ) -> None:
+        address = httpx.URL(proxy)
         try:
             async with asyncio.timeout(self._connect_seconds):
-                route = await self._route(policy, host, port)
-                if self._policy is not policy:
-                    return await self._connect(host, port)
+                far_reader, far_writer = await asyncio.open_connection(address.host, port_of(address))
+        except OSError:
+            raise proxy_failure(host) from None
+        sending = asyncio.create_task(forwarding.send_requests(head, reader, far_writer, address, host, port))
+        try:
+            status_line = await far_reader.readline()
+            if status_line.split()[1:2] == [b"407"]:
+                raise proxy_failure(host, 407)
+            writer.write(status_line)
+            await _pump(far_reader, writer)
+        finally:
+            sending.cancel()
+            far_writer.close()
+
+    async def _judge(self, host: str, port: int, *, secure: bool) -> Route:
+        """The route for the running tunnel, under the policy that holds when it is known."""
+        while policy := self._policy:
+            try:
+                async with asyncio.timeout(self._connect_seconds):
+                    route = await self._router.route(policy, host, port, secure=secure)
+            except TimeoutError:
+                raise no_answer(f"{host}:{port}") from None
+            if self._policy is policy:
                 if tunnel := asyncio.current_task():
                     self._tunnels[tunnel] = route.verdict
-                return await asyncio.open_connection(sock=await _dial(route, host, port))
-        except NETWORK_FAULTS as fault:
-            raise explain(fault, f"{host}:{port}") from None
+                return route
+        raise ToolError("refused_address", "No page is being read.")
 
-
-async def _dial(route: Route, host: str, port: int) -> socket.socket:
-    if route.proxy:
-        return await Proxy.from_url(route.proxy, rdns=True).connect(host, port)
-    candidates: list[aiohappyeyeballs.AddrInfoType] = [
-        (socket.AF_INET if address.version == 4 else socket.AF_INET6, socket.SOCK_STREAM, 0, "", (str(address), port))
-        for address in route.addresses
-    ]
-    return await aiohappyeyeballs.start_connection(candidates, happy_eyeballs_delay=0.25)
+    async def _connect(self, route: Route, host: str, port: int) -> tuple[asyncio.StreamReader, asyncio.StreamWriter]:
+        try:
+            async with asyncio.timeout(self._connect_seconds):
+                return await asyncio.open_connection(sock=await dial(route, host, port))
+        except OSError as fault:
+            raise explain_socket(fault, f"{host}:{port}") from None
 
 
 async def _pump(reader: asyncio.StreamReader, writer: asyncio.StreamWriter) -> None:

@@ -8,7 +8,7 @@ import httpx
 
 from app.errors import ToolError
 from app.net import budget, compression
-from app.net.faults import NETWORK_FAULTS, explain
+from app.net.faults import MissingLastChunk
 from app.net.policy import AddressPolicy
 from app.settings import MEGABYTE
 
@@ -53,8 +53,11 @@ class Response:
 
     @property
     def declared_length(self) -> int | None:
-        length: str = self.headers.get("content-length", "")
-        return int(length) if length.isdecimal() and self._response.request.method != "HEAD" else None
+        if "transfer-encoding" in self.headers or self._response.request.method == "HEAD":
+            return None
+        # The header may be repeated, with one value.
+        length = (self.raw_header("content-length") or b"").partition(b",")[0].strip()
+        return int(length) if length.isdigit() and len(length) < 20 else None
 
     @property
     def etag(self) -> str | None:
@@ -74,7 +77,7 @@ class Response:
         return next((value for key, value in self.headers.raw if key.lower() == name.encode()), None)
 
     def chunks(self, limit: SizeLimit, *, decode: bool = True) -> AsyncIterator[bytes]:
-        chunks = _limited(self._raw_chunks(), limit)
+        chunks = _limited(self._response.aiter_raw(), limit)
         for coding in self.codings if decode else ():
             chunks = _limited(compression.decompress(chunks, coding), limit)
         return chunks
@@ -82,13 +85,6 @@ class Response:
     async def read(self, limit: SizeLimit) -> bytes:
         limit.check(self.declared_length or 0)
         return await take(self.chunks(limit), limit.size + 1)
-
-    async def _raw_chunks(self) -> AsyncIterator[bytes]:
-        try:
-            async for chunk in self._response.aiter_raw():
-                yield chunk
-        except NETWORK_FAULTS as fault:
-            raise explain(fault, self.url.host) from None
 
 
 async def _limited(chunks: AsyncIterator[bytes], limit: SizeLimit) -> AsyncIterator[bytes]:
@@ -104,8 +100,11 @@ async def take(chunks: AsyncIterator[bytes], size: int) -> bytes:
     taken = BytesIO()
     try:
         await fill(taken, chunks, size)
-    except BaseException:
-        budget.give_back(taken.tell())
+    except BaseException as fault:
+        if isinstance(fault, MissingLastChunk):
+            fault.body = taken.getvalue()
+        else:
+            budget.give_back(taken.tell())
         taken.close()  # The traceback would keep it.
         raise
     return taken.getvalue()

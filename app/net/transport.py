@@ -1,169 +1,149 @@
-"""An httpx transport on aiohttp, whose connection pool costs a twentieth of httpx's own under load."""
+"""An httpx transport on curl_cffi: Chrome's TLS and HTTP/2, and a browser's patience with odd servers."""
 
 import asyncio
-import socket
-import ssl
-from collections.abc import AsyncIterator
-from functools import cache
-from typing import cast
+import hashlib
+import os
+import re
+import tempfile
+import warnings
+from functools import lru_cache
+from io import BytesIO
+from pathlib import Path
+from typing import Any
 
-import aiohttp
-import certifi
 import httpx
-import yarl
-from aiohttp.abc import AbstractResolver, ResolveResult
-from aiohttp.connector import Connection
-from aiohttp_socks import ProxyConnector
+from curl_cffi import AsyncCurl, Curl, CurlHttpVersion, CurlMOpt, CurlOpt, ffi, lib
 
-from app.net.policy import AddressPolicy, Verdict, refusal
-from app.net.router import Route, Router
+from app.errors import ToolError
+from app.host_rules import Address
+from app.net import trust
+from app.net.exchange import Exchange
+from app.net.router import Route
+from app.net.urls import port_of
 
-_READ_BUFFER = 1024 * 1024
-_MAX_HEADERS = 512
-
-
-@cache
-def _tls_context() -> ssl.SSLContext:
-    # The system's store brings company roots and SSL_CERT_FILE; certifi covers Pythons that ship with none.
-    context = ssl.create_default_context()
-    context.load_verify_locations(certifi.where())
-    context.set_alpn_protocols(["http/1.1"])
-    return context
-
-
-class _JudgedResolver(AbstractResolver):
-    """Judges at the moment of dialling, so that a name which has changed since the first check gains nothing."""
-
-    def __init__(self, router: Router, policy: AddressPolicy, verdict: Verdict) -> None:
-        self._router, self._policy, self._verdict = router, policy, verdict
-
-    async def resolve(
-        self, host: str, port: int = 0, family: socket.AddressFamily = socket.AF_INET
-    ) -> list[ResolveResult]:
-        route = await self._router.direct_route(self._policy, host, port)
-        if route.verdict is not self._verdict:
-            raise refusal(Verdict.NOT_PUBLIC, host, port)
-        return [
-            ResolveResult(
-                hostname=host,
-                host=str(address),
-                port=port,
-                family=socket.AF_INET if address.version == 4 else socket.AF_INET6,
-                proto=0,
-                flags=socket.AI_NUMERICHOST,
-            )
-            for address in route.addresses
-        ]
-
-    async def close(self) -> None:
-        pass
+SAFE_METHODS = ("GET", "HEAD", "OPTIONS")
+_PROFILE = "chrome154"
+_MAX_CONNECTIONS = 256
+_NO_PARTIAL_CHAIN = 1 << 2
+_LINE_BREAK = re.compile(rb"[\x00\r\n]")
+_OPTIONS: dict[CurlOpt, Any] = {
+    CurlOpt.PROTOCOLS_STR: b"http,https",
+    CurlOpt.HTTP_VERSION: CurlHttpVersion.V2TLS,
+    CurlOpt.PATH_AS_IS: 1,
+    CurlOpt.NOSIGNAL: 1,
+    CurlOpt.HTTP_CONTENT_DECODING: 0,
+    CurlOpt.HTTP_TRANSFER_DECODING: 0,
+    CurlOpt.SUPPRESS_CONNECT_HEADERS: 1,
+    CurlOpt.BUFFERSIZE: 256 * 1024,
+    CurlOpt.MAXAGE_CONN: 15,
+    # Others follow in the order given. The profile would put these two last.
+    CurlOpt.HTTPHEADER_ORDER: b"host,connection",
+    # Unset, these two would be read from the environment.
+    CurlOpt.PROXY: b"",
+    CurlOpt.NOPROXY: b"",
+    # With a folder of authorities, libcurl would parse them all again for each connection.
+    CurlOpt.CAPATH: ffi.NULL,
+}
 
 
-class _Response(aiohttp.ClientResponse):
-    """Remembers how its connection ended. aiohttp takes a reset for the end of a body that has no length."""
+class CurlTransport(httpx.AsyncBaseTransport):
+    """Sends a request along the `route` in its extensions, and verifies by their `issuers` if there are any."""
 
-    _ending: asyncio.Future[None] | None = None
-
-    async def start(self, connection: Connection) -> aiohttp.ClientResponse:
-        if connection.protocol is not None and (ending := connection.protocol.closed):
-            self._ending = ending
-            # A pooled connection has one future for all its responses.
-            ending.remove_done_callback(_fault_of)
-            ending.add_done_callback(_fault_of)
-        return await super().start(connection)
-
-    def check_end(self) -> None:
-        framed = "content-length" in self.headers or "chunked" in self.headers.get("transfer-encoding", "").lower()
-        if (
-            not framed
-            and self.content is not aiohttp.EMPTY_PAYLOAD
-            and self._ending
-            and (fault := _fault_of(self._ending))
-        ):
-            raise fault
-
-
-def _fault_of(ending: asyncio.Future[None]) -> BaseException | None:
-    return ending.exception() if ending.done() and not ending.cancelled() else None
-
-
-async def _send_once(request: aiohttp.ClientRequest, send: aiohttp.ClientHandlerType) -> aiohttp.ClientResponse:
-    """aiohttp sends PUT and DELETE again after these faults, although the server may have acted."""
-    try:
-        return await send(request)
-    except aiohttp.ClientConnectorError:
-        raise
-    except (aiohttp.ClientOSError, aiohttp.ServerDisconnectedError) as fault:
-        raise aiohttp.ClientConnectionError from fault
-
-
-class _Body(httpx.AsyncByteStream):
-    def __init__(self, response: _Response) -> None:
-        self._response = response
-
-    async def __aiter__(self) -> AsyncIterator[bytes]:
-        while chunk := await self._response.content.readany():
-            yield chunk
-        self._response.check_end()
-
-    async def aclose(self) -> None:
-        self._response.release()
-
-
-class AiohttpTransport(httpx.AsyncBaseTransport):
-    """Sends a request along the `policy` and `route` in its extensions. Each kind of route has a pool of its own."""
-
-    def __init__(self, router: Router, connect_seconds: float, max_header_bytes: int) -> None:
-        self._router = router
-        # aiohttp bounds each header and their number, not their sum.
-        self._max_line_bytes = max_header_bytes // 4
-        self._timeout = aiohttp.ClientTimeout(total=None, connect=connect_seconds)
-        self._sessions: dict[tuple[AddressPolicy, Verdict, str | None], aiohttp.ClientSession] = {}
+    def __init__(self, connect_seconds: float, max_header_bytes: int) -> None:
+        self._max_header_bytes = max_header_bytes
+        self._template = Curl()
+        self._template.impersonate(_PROFILE, default_headers=False)
+        for option, value in (_OPTIONS | {CurlOpt.CONNECTTIMEOUT_MS: max(int(connect_seconds * 1000), 1)}).items():
+            self._template.setopt(option, value)
+        self._multi: AsyncCurl | None = None
+        self._authorities: Path | None = None
 
     async def handle_async_request(self, request: httpx.Request) -> httpx.Response:
         url = request.url
-        response = await self._session(request.extensions["policy"], request.extensions["route"]).request(
-            request.method,
-            yarl.URL(f"{url.scheme}://{url.netloc.decode()}{url.raw_path.decode()}", encoded=True),
-            headers=[(name.decode(), value.decode()) for name, value in request.headers.raw],
-            data=request.content or None,
-            allow_redirects=False,
-            ssl=_tls_context() if url.scheme == "https" else True,
-            middlewares=(_send_once,) if request.method in ("PUT", "DELETE") else (),
-        )
-        reason = (response.reason or "").encode("utf-8", "surrogateescape")
-        body = _Body(cast(_Response, response))
-        return httpx.Response(
-            response.status, headers=response.raw_headers, stream=body, extensions={"reason_phrase": reason}
-        )
-
-    def _session(self, policy: AddressPolicy, route: Route) -> aiohttp.ClientSession:
-        key = (policy, route.verdict, route.proxy)
-        if session := self._sessions.get(key):
-            return session
-        http_proxy = route.proxy if route.proxy and route.proxy.startswith("http") else None
-        if route.proxy is None:
-            resolver = _JudgedResolver(self._router, policy, route.verdict)
-            connector = aiohttp.TCPConnector(limit=0, resolver=resolver, use_dns_cache=False)
-        elif http_proxy:
-            connector = aiohttp.TCPConnector(limit=0)
+        route: Route = request.extensions["route"]
+        curl = self._template.duphandle()
+        curl.setopt(CurlOpt.URL, b"%s://%s%s" % (url.raw_scheme, url.netloc, url.raw_path))
+        curl.setopt(CurlOpt.HTTPHEADER, _header_lines(request))
+        _set_method(curl, request)
+        if url.scheme == "https":
+            self._set_trust(curl, request.extensions.get("issuers"))
+        pin = None
+        if route.proxy:
+            curl.setopt(CurlOpt.PROXY, route.proxy.replace("socks5:", "socks5h:", 1))
         else:
-            connector = ProxyConnector.from_url(route.proxy, rdns=True, limit=0)
-        session = self._sessions[key] = aiohttp.ClientSession(
-            connector=connector,
-            proxy=http_proxy,
-            timeout=self._timeout,
-            cookie_jar=aiohttp.DummyCookieJar(),
-            auto_decompress=False,
-            skip_auto_headers=("Accept", "Accept-Encoding", "Content-Type", "User-Agent"),
-            read_bufsize=_READ_BUFFER,
-            max_line_size=self._max_line_bytes,
-            max_field_size=self._max_line_bytes,
-            max_headers=_MAX_HEADERS,
-            response_class=_Response,
-        )
-        return session
+            pin, entry = _pin(route.addresses, port_of(url))
+            curl.setopt(CurlOpt.CONNECT_TO, pin)
+            curl.setopt(CurlOpt.RESOLVE, [entry])
+        exchange = Exchange(self._multi or self._start(), curl, request, self._max_header_bytes, keep=pin)
+        try:
+            return await exchange.response()
+        except BaseException:
+            await exchange.aclose()
+            raise
 
     async def aclose(self) -> None:
-        for session in self._sessions.values():
-            await session.close()
+        multi, self._multi = self._multi, None
+        if multi:
+            await multi.close()  # type: ignore[no-untyped-call]
+        if self._authorities:
+            self._authorities.unlink(missing_ok=True)
+
+    def _start(self) -> AsyncCurl:
+        # On Windows it warns that it watches its sockets from a thread.
+        with warnings.catch_warnings(action="ignore"):
+            self._multi = AsyncCurl(loop=asyncio.get_running_loop())
+        self._multi.setopt(CurlMOpt.MAXCONNECTS, _MAX_CONNECTIONS)  # type: ignore[no-untyped-call]
+        return self._multi
+
+    def _set_trust(self, curl: Curl, issuers: bytes | None) -> None:
+        """libcurl keeps authorities parsed only if they come from a file, which a cleaner of /tmp may remove."""
+        if not (self._authorities and self._authorities.exists()):
+            descriptor, name = tempfile.mkstemp(".pem", "webtools-")
+            with os.fdopen(descriptor, "wb") as file:
+                file.write(trust.as_pem(trust.authorities()))
+            self._authorities = Path(name)
+        curl.setopt(CurlOpt.CAINFO, str(self._authorities))
+        if issuers:
+            curl.setopt(CurlOpt.CAINFO_BLOB, issuers)
+            curl.setopt(CurlOpt.SSL_OPTIONS, _NO_PARTIAL_CHAIN)
+
+
+@lru_cache(maxsize=1024)
+def _pin(addresses: tuple[Address, ...], port: int) -> tuple[Any, bytes]:
+    """Values for CONNECT_TO and RESOLVE that lead to these addresses alone, by a name made from them.
+
+    libcurl pools connections by that name, so a request only gets one to an address that was judged for it.
+    The name is too long for DNS, so nothing else can answer for it.
+    """
+    listed = [f"[{address}]" if address.version == 6 else str(address) for address in addresses]
+    name = hashlib.sha256(",".join(sorted(listed)).encode()).hexdigest() + ".invalid"
+    connect_to = ffi.gc(lib.curl_slist_append(ffi.NULL, f"::{name}:{port}".encode()), lib.curl_slist_free_all)
+    return connect_to, f"+{name}:{port}:{','.join(listed)}".encode()
+
+
+def _header_lines(request: httpx.Request) -> list[bytes]:
+    lines = [b"Expect:"]  # A name alone keeps libcurl from adding that header; a semicolon sends an empty one.
+    for name, value in request.headers.raw:
+        spelled = name if name.startswith(b"sec-ch-") else name.title()
+        lines.append(b"%s: %s" % (spelled, value) if value.strip() else spelled + b";")
+    if _LINE_BREAK.search(b"".join(lines)):
+        raise ToolError("invalid_argument", "headers: a name or value holds a line break.")
+    return lines
+
+
+def _set_method(curl: Curl, request: httpx.Request) -> None:
+    """libcurl sends a request again if a reused connection dies, although the server may have acted on it."""
+    if request.method == "HEAD":
+        curl.setopt(CurlOpt.NOBODY, 1)
+    if request.method != "GET" or request.content:
+        curl.setopt(CurlOpt.CUSTOMREQUEST, request.method)
+    if request.content:
+        # It cannot repeat a body that it has no way to rewind.
+        curl.setopt(CurlOpt.UPLOAD, 1)
+        curl.setopt(CurlOpt.INFILESIZE_LARGE, len(request.content))
+        curl.setopt(CurlOpt.READDATA, BytesIO(request.content))
+    elif request.method not in SAFE_METHODS:
+        # A connection of its own, which under HTTP/2 others could join.
+        curl.setopt(CurlOpt.FRESH_CONNECT, 1)
+        curl.setopt(CurlOpt.FORBID_REUSE, 1)
+        curl.setopt(CurlOpt.HTTP_VERSION, CurlHttpVersion.V1_1)

@@ -94,6 +94,7 @@ class HttpSession:
             cookies=self._cookies,
             policy=policy,
             follow_redirects=follow,
+            honest_retry=False,
         )
         async with opening as response:
             body = await response.read(self.limit)
@@ -122,9 +123,5 @@ def _headers(market: str, own: Mapping[str, str]) -> dict[str, str]:
     return {
         "accept": "text/html,application/xhtml+xml,application/xml;q=0.9,*/*;q=0.8",
         "accept-language": f"{market},{language};q=0.9" + ("" if language == "en" else ",en;q=0.8"),
-        "sec-fetch-dest": "document",
-        "sec-fetch-mode": "navigate",
-        "sec-fetch-site": "same-origin" if "referer" in own else "none",
-        "sec-fetch-user": "?1",
         **own,
     }

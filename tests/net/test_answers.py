@@ -78,7 +78,7 @@ async def test_a_non_ascii_cookie_does_not_spoil_a_search_session(start_service,
     assert "city=深圳" in bing.searches[-1].headers["Cookie"]
 
 
-@pytest.mark.parametrize(("count", "size"), [(600, 1), (1, 100_000), (10, 30_000)])
+@pytest.mark.parametrize(("count", "size"), [(600, 1), (1, 110_000), (10, 30_000)])
 async def test_an_answer_s_headers_are_bounded(count, size, service, site):
     head = b"HTTP/1.1 200 OK\r\n" + b"X: %s\r\n" % (b"y" * size) * count + b"Content-Length: 0\r\n\r\n"
     assert "WEBTOOLS_MAX_HEADER_KB" in (await service.error("HttpRequest", url=site.serve_raw("/", head)))["message"]

@@ -9,7 +9,7 @@ import trustme
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from app.net import socks, transport
+from app.net import socks
 from support.harness import PUBLIC
 from support.proxies import Proxy
 from support.servers import closed_port
@@ -66,7 +66,7 @@ async def test_a_name_that_changes_after_the_check_is_not_dialled(site, start_se
         return answers.pop(0)
 
     service = await start_service(allow_hosts="", network_options={"resolve": resolve})
-    assert (await service.error("HttpRequest", url=f"http://shifty.test:{site.port}"))["code"] == "refused_address"
+    assert (await service.error("HttpRequest", url=f"http://shifty.test:{site.port}"))["code"] == "connection"
     assert site.connections == 0
 
 
@@ -89,14 +89,13 @@ async def secure_site(start_site, tmp_path, monkeypatch):
     authority = trustme.CA()
     authority.cert_pem.write_to_path(tmp_path / "ca.pem")
     monkeypatch.setenv("SSL_CERT_FILE", str(tmp_path / "ca.pem"))
-    transport._tls_context.cache_clear()
     context = ssl.create_default_context(ssl.Purpose.CLIENT_AUTH)
     authority.issue_cert("localhost", "far.example").configure_cert(context)
-    yield await start_site(ssl_context=context)
-    transport._tls_context.cache_clear()
+    return await start_site(ssl_context=context)
 
 
-async def test_certificates_are_verified_by_name(service, secure_site):
+async def test_certificates_are_verified_by_name(start_service, secure_site):
+    service = await start_service()
     url = secure_site.serve("/", "secure")
     assert (await service.ok("HttpRequest", url=f"https://localhost:{secure_site.port}"))["body"] == "secure"
     error = await service.error("HttpRequest", url=url)
