@@ -16,7 +16,8 @@ import psutil
 from playwright.async_api import Browser, Error, Playwright, async_playwright
 
 from app.browser import faults
-from app.net.client import USER_AGENT
+from app.browser.authorities import trusting_home
+from app.net.identity import USER_AGENT
 from app.settings import MEGABYTE, Settings
 
 logger = logging.getLogger(__name__)
@@ -176,6 +177,8 @@ def uses_sandbox(settings: Settings) -> bool:
 
 async def launch(driver: Playwright, program: Path, settings: Settings, folder: Path) -> Browser:
     inherited = {name: os.environ[name] for name in _INHERITED if name in os.environ}
+    if home := await asyncio.to_thread(trusting_home, folder):
+        inherited["HOME"] = str(home)
     return await driver.chromium.launch(
         executable_path=program,
         headless=settings.browser_headless,
