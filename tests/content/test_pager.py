@@ -50,3 +50,8 @@ def test_a_pager_gives_the_next_page(path, pager, following):
 )
 def test_other_links_are_no_next_page(path, links):
     assert read(article(links), url=SITE + path).next_page is None
+
+
+def test_many_links_to_more_do_not_hide_the_pager():
+    cards = "".join(f"<p>Story {n} <a href=/story-{n}>More…</a></p>" for n in range(100))
+    assert read(article(f"{cards}<a href='?p=2'>Next page</a>"), url=f"{SITE}/news").next_page == f"{SITE}/news?p=2"

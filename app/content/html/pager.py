@@ -32,7 +32,7 @@ _PART_SUFFIX = re.compile(r"[/_-](\d{1,3})$")
 _FILE_ENDING = re.compile(r"(?:/index(?=\.|$))?(?:\.[a-z]{3,5})?/?$")
 _DISABLED = ".disabled, [disabled], [aria-disabled=true]"
 _LONGEST_LABEL = 200
-_MOST_CANDIDATES = 40
+_MOST_CANDIDATES = 2000
 _MOST_LINKS = 30
 _SAYS_SO, _IS_NUMBERED, _COUNTS_UP = 3, 2, 1
 
