@@ -84,6 +84,9 @@ class Settings(BaseSettings):
     # The way out
     allow_hosts: CommaList[Annotated[HostRule, BeforeValidator(parse_host_rule)]] = []
     deny_hosts: CommaList[Annotated[HostRule, BeforeValidator(parse_host_rule)]] = []
+    languages: CommaList[Annotated[str, Field(pattern=r"^[A-Za-z]{2,3}(-[A-Za-z0-9]{2,8})*$")]] = Field(
+        ["en-US", "en"], min_length=1
+    )
     fake_ip_ranges: CommaList[IPv4Network | IPv6Network] = [ip_network("198.18.0.0/15")]
     proxy: str | None = Field(None, repr=False)
     no_proxy: str | None = None

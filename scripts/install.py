@@ -110,7 +110,7 @@ def install_browser() -> None:
 
 def install_test_programs() -> None:
     """Tests that need one of these skip without it, except in CI."""
-    missing = [program for program in ("redis-server", "npm") if not shutil.which(program)]
+    missing = [program for program in ("redis-server", "npm", "squid") if not shutil.which(program)]
     if missing and IN_CI:
         apt_install(*missing)
     if npm := shutil.which("npm"):
