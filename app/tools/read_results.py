@@ -27,7 +27,7 @@ async def read_results(
 
     async def read(request: PageRequest) -> Offer:
         page = await services.reader.read(request)
-        return await make_offer(page, services.workers, _SHARED_LENGTH, intent, shared=count > 1, with_outline=False)
+        return await make_offer(page, services.workers, _SHARED_LENGTH, intent, pages=count, with_outline=False)
 
     group = PageGroup()
     requests = [PageRequest(result.url, policy, deadline, group=group, query=intent) for result in results]

@@ -42,13 +42,14 @@ async def web_fetch(arguments: WebFetchArguments, call: Call) -> WebFetchReply |
 
 async def _read(requests: list[PageRequest], arguments: WebFetchArguments, call: Call) -> Batch[tuple[Page, Piece]]:
     reader, settings, workers = call.services.reader, call.services.settings, call.services.workers
+    count = min(arguments.read, len(requests))
 
     async def read(request: PageRequest) -> Offer:
         page = await reader.read(request)
-        return await make_offer(page, workers, arguments.max_length, arguments.query, shared=arguments.read > 1)
+        return await make_offer(page, workers, arguments.max_length, arguments.query, pages=count)
 
     if arguments.read > 1:
-        batch = await read_top(requests, read, settings, arguments.read)
+        batch = await read_top(requests, read, settings, count)
     else:
         batch = await read_first(requests, read, settings)
         for url, offer in batch.results.items():

@@ -1,3 +1,5 @@
+import re
+
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
@@ -8,6 +10,14 @@ from app.content.terms import terms
 from support.samples import CHINESE, ENGLISH
 
 FILLER = "## Other\n\n" + f"{ENGLISH}\n\n" * 20
+
+
+def shown(content, query, max_length=500):
+    """The reply's blocks, once each offset has been found to lead to what follows it."""
+    found = best_passages(content, query, max_length)
+    for offset, text in re.findall(r"\[… offset (\d+)\](?: \|)?\n+(.+)", found):
+        assert content.startswith(text, int(offset))
+    return re.sub(r" offset \d+", "", found).split("\n\n")
 
 
 def test_terms():
@@ -28,7 +38,7 @@ def test_passages_come_in_page_order_under_their_headings_with_gaps_marked():
     content = FILLER.join(
         ["# Guide\n\n", "## Birds\n\n### Gulls\n\nA gull nests here.\n\n", "## Law\n\nGulls nest freely.\n\n", ""]
     )
-    assert best_passages(content, "where do gulls nest?", 500).split("\n\n") == [
+    assert shown(content, "where do gulls nest?") == [
         *("# Guide", "[…]", "## Birds", "### Gulls", "A gull nests here."),
         *("[…]", "## Law", "Gulls nest freely.", "[…]"),
     ]
@@ -65,26 +75,63 @@ def test_a_matching_heading_brings_its_section():
 
 def test_rows_keep_their_header():
     rows = "\n".join(f"| port{n} | {n} |" for n in range(1000))
-    assert best_passages(f"| Port | Ships |\n| --- | --- |\n{rows}", "port500 port501 port999", 500) == (
-        "| Port | Ships |\n| --- | --- |\n| […] |\n| port500 | 500 |\n| port501 | 501 |\n| […] |\n| port999 | 999 |"
-    )
+    assert shown(f"Table 1\n\n| Port | Ships |\n| --- | --- |\n{rows}", "port500 port501 port999") == [
+        *("[…]", "Table 1"),
+        "| Port | Ships |\n| --- | --- |\n| […] |\n| port500 | 500 |\n| port501 | 501 |\n| […] |\n| port999 | 999 |",
+    ]
 
 
 def test_a_passage_of_a_pdf_names_its_page():
     content = f"[Page 1]\n\n{FILLER}[Page 2]\n\n{FILLER}## Birds\n\nGulls nest."
-    assert best_passages(content, "gulls", 500) == "[…]\n\n[Page 2]\n\n[…]\n\n## Birds\n\nGulls nest."
+    assert shown(content, "gulls") == ["[Page 2]", "[…]", "## Birds", "Gulls nest."]
 
 
 def test_part_of_a_long_code_block_is_fenced():
     code = "\n".join(f"    step_{n}()" for n in range(1000))
     found = best_passages(f"```python\n{code}\n```\n\n{FILLER}", "700", 500)
-    assert found.startswith("[…]\n\n```python\n    step_")
+    assert re.match(r"\[… offset \d+\]\n\n```python\n    step_", found)
     assert "\n    step_700()\n" in found
     assert found.endswith("()\n```\n\n[…]")
 
 
 def test_the_match_is_found_inside_one_huge_line():
     assert "Gulls nest." in best_passages(f"{ENGLISH} " * 200 + "Gulls nest. " + f"{ENGLISH} " * 200, "gulls", 500)
+
+
+def methods(*names):
+    return "".join(f"str.{name}(*text*)\n\nReturns a copy of the str.\n\n{ENGLISH}\n\n" for name in names)
+
+
+def test_a_definition_comes_with_its_term_and_without_weak_matches():
+    definition = ["str.unprefix(*prefix*)", "Takes it off the start:", "```\n>>> f('ab')\n```", "New in 3.9."]
+    content = methods(*map("m{}".format, range(90))) + "\n\n".join([*definition, methods("last")])
+    assert shown(content, "str.unprefix", 8000) == ["[…]", *definition, "[…]"]
+
+
+@pytest.mark.parametrize("between", ["", "### Note\n\nMind this.\n\n", "Parameters\n\nNone at all.\n\n"])
+def test_a_later_paragraph_of_a_definition_names_its_term(between):
+    content = (
+        f"{methods('first')}`--depth`\n\n{ENGLISH * 3}\n\n{between}The default is nine fathoms.\n\n{methods('last')}"
+    )
+    assert shown(content, "fathoms", 8000) == ["[…]", "`--depth`", "[…]", "The default is nine fathoms.", "[…]"]
+
+
+@pytest.mark.parametrize("block", ["```\nmoor --bow\n```", "- moor by the bow\n- then the stern"])
+@pytest.mark.parametrize("query", ["moor", "harbour berth"])
+def test_code_or_a_list_and_its_lead_in_come_together(block, query):
+    assert f"To take a berth:\n\n{block}" in best_passages(
+        f"{FILLER}To take a berth:\n\n{block}\n\n{FILLER}", query, 900
+    )
+
+
+def test_the_end_of_a_long_row_comes_with_its_start():
+    rows = f"| Name | Use |\n| --- | --- |\n| `moor` | {ENGLISH * 40} It takes fathoms. |"
+    assert "\n| `moor` | " in best_passages(rows, "fathoms", 8000)
+
+
+def test_matches_that_are_as_good_as_the_best_fill_the_room():
+    content = "".join(f"## Port {n}\n\nThe gulls nest here.\n\n{ENGLISH}\n\n" for n in range(200))
+    assert len(best_passages(content, "gulls", 8000)) > 6000
 
 
 BLOCKS = [

@@ -1,6 +1,7 @@
 """WebFetch's `read`, and what its other arguments may not be combined with."""
 
 import json
+import re
 
 import pytest
 from aiohttp import web
@@ -125,3 +126,27 @@ async def test_no_reply_repeats_the_password_of_a_url(service, site, arguments):
     urls = [f"http://me:sesame@{site.address}/{path}" for path in ("gone", "a", "a?2", "b")]
     reply = await service.ok("WebFetch", url=urls, **arguments)
     assert reply["remaining"][-1] == f"{site.url}/b" and "sesame" not in json.dumps(reply)
+
+
+async def test_the_passages_of_several_pages_share_the_room_and_lead_on(service, site):
+    other = manual().replace("The zeppelin weighs 42 kg.", "")
+    urls = [site.serve("/a", manual("red")), site.serve("/other", other), site.serve("/b", manual("blue"))]
+    first, unmatched, last = (await service.ok("WebFetch", url=urls, read=3, query="zeppelin weight"))["pages"]
+    assert "weighs 42 kg" in first["content"] and "weighs 42 kg" in last["content"]
+    assert "No passage matches" in unmatched["note"] and size(unmatched) <= 400 and unmatched["nextOffset"]
+    offset = re.findall(r"offset (\d+)", last["content"])[-1]
+    around = await service.ok("WebFetch", url=urls[2], offset=offset, snapshot=last["snapshot"])
+    assert around["content"].endswith("weighs 42 kg.") and len(site.seen("/b")) == 1
+
+
+@pytest.mark.parametrize("query", [None, "valve"])
+async def test_ten_pages_in_the_least_room(service, site, query):
+    urls = [site.serve(f"/{number}", manual(number)) for number in range(10)]
+    pages = (await service.ok("WebFetch", url=urls, read=10, maxLength=500, query=query))["pages"]
+    assert all(page["content"] for page in pages) and len(pages) == 10 and sum(map(size, pages)) <= 500
+
+
+async def test_a_weak_match_is_called_one(service, site):
+    url = site.serve("/a", manual())
+    assert "few of query's words" in (await service.ok("WebFetch", url=url, query="zeppelin crew ticket price"))["note"]
+    assert "few of" not in (await service.ok("WebFetch", url=url, query="what does the zeppelin weigh"))["note"]
