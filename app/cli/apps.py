@@ -1,6 +1,7 @@
 """Each app's settings, as `webtools connect` prints them."""
 
-# {url} is this service, {key} its key, and {searxng} its SearXNG address with the search token.
+# {url} is this service, {address} its host and port, {key} its key, and
+# {searxng} its SearXNG address with the search token.
 PROTOCOLS = """\
 SearXNG      {searxng}
 Firecrawl    {url}
@@ -29,7 +30,8 @@ FIRECRAWL_API_KEY={key}
 webSearch:
   searchProvider: searxng
   scraperProvider: firecrawl
-  rerankerType: none""",
+  rerankerType: none
+  allowedAddresses: ["{address}"] # Only if this address is a private one.""",
     "cherry-studio": """\
 # In its web search settings, choose Firecrawl, which gives results with their pages:
 API host: {url}

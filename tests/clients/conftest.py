@@ -3,6 +3,7 @@ from types import SimpleNamespace
 
 import pytest
 
+from support.harness import PUBLIC
 from support.processes import ROOT, require, run
 from support.standins import Hit, StandIn
 
@@ -17,9 +18,10 @@ def python():
 
 @pytest.fixture(params=[None, "key"], ids=["open", "keyed"])
 async def web(request, start_service, start_site):
-    """The service, an engine whose results lead to a local site, and a way to run a client against them."""
-    site, key = await start_site(), request.param
-    page = site.serve("/guide", ARTICLE)
+    """The service, an engine whose results lead to a stranger's site, and a way to run a client against them."""
+    site, key = await start_site(PUBLIC), request.param
+    page = site.serve("/guide", f'{ARTICLE}<p><a href="/more">More</a>')
+    site.serve("/more", ARTICLE.replace("Guide", "More"))
     site.serve("/guide.jpg", b"\xff\xd8\xff\xe0" + bytes(100), "image/jpeg")
     bing = StandIn(await start_site(), "bing", lambda asked: [Hit(asked.query["q"], page, asked.query["q"])])
     service = await start_service(api_key=key, **bing.settings)

@@ -1,5 +1,7 @@
 """Firecrawl's v2 API: scrape, search and map. It is served at the root, since firecrawl-py drops a base URL's path."""
 
+from typing import Literal
+
 from fastapi import APIRouter
 from pydantic import NonNegativeFloat, PositiveInt, field_validator
 
@@ -10,6 +12,7 @@ from app.errors import ToolError
 from app.models import untidy
 from app.models.base import join_notes
 from app.models.search import WebSearchArguments
+from app.reading.site import SiteRequest, list_pages
 from app.search.query import MAX_COUNT, Kind, Query
 from app.search.rows import Row
 
@@ -58,11 +61,21 @@ class Search(Options):
 
     @property
     def warning(self) -> str | None:
-        unmet = [name for name in ("categories", "location", "country") if (self.model_extra or {}).get(name)]
+        unmet = self.among("categories", "location", "country")
         unmet += [f"the {name} source" for name in self.sources if name not in ("web", "images")]
         if self.limit > MAX_COUNT:
             unmet.append(f"a limit over {MAX_COUNT}")
         return not_applied(unmet)
+
+
+class Map(Options):
+    url: untidy.Url
+    search: untidy.Phrase | None = None
+    limit: PositiveInt = 5000
+    sitemap: Literal["include", "skip", "only"] = "include"
+    include_subdomains: bool = True
+    ignore_query_parameters: bool = False
+    timeout: NonNegativeFloat = 0
 
 
 async def scrape_page(given: Scrape, caller: Caller) -> Json:
@@ -110,9 +123,31 @@ async def _add_pages(rows: list[Json], options: ScrapeOptions, caller: Caller, d
     return f"{unread} of {len(pages)} pages could not be read; each one's metadata.error says why." if unread else None
 
 
+async def map_site(given: Map, caller: Caller) -> Json:
+    """No app maps its search results, so this URL is the caller's own."""
+    services, deadline = caller.call.services, caller.deadline(given.timeout / 1000)
+    request = SiteRequest(given.url, services.network.policy, deadline, use_sitemaps=given.sitemap != "skip")
+    async with caller.calling("WebFetch"):
+        found = await list_pages(
+            services.reader.sites,
+            request,
+            search=given.search,
+            limit=given.limit,
+            only_sitemaps=given.sitemap == "only",
+            subdomains=given.include_subdomains,
+        )
+    links: dict[str, Json] = {}
+    for url, title in found.pages:
+        url = url.partition("?")[0] if given.ignore_query_parameters else url
+        links.setdefault(url, present(url=url, title=title or None))
+    warning = join_notes(not_applied(given.among("location")), found.note)
+    return present(success=True, links=list(links.values()), warning=warning)
+
+
 router = APIRouter(prefix="/v2")
 router.add_api_route("/scrape", endpoint("firecrawl", Scrape, scrape_page), methods=["POST"])
 router.add_api_route("/search", endpoint("firecrawl", Search, search), methods=["POST"])
+router.add_api_route("/map", endpoint("firecrawl", Map, map_site), methods=["POST"])
 
 
 @router.get("/team/credit-usage")

@@ -5,6 +5,7 @@ from typing import Any, Self, TypeVar
 
 import msgspec
 from pydantic import ConfigDict, ValidationError, model_validator
+from pydantic_core import ErrorDetails
 from starlette.requests import ClientDisconnect, Request
 from starlette.responses import Response
 
@@ -29,11 +30,11 @@ class Options(Model):
         try:
             return cls.model_validate(given)
         except ValidationError as error:
-            problems = (
-                f"{'.'.join(map(str, problem['loc'])) or 'The body'}: {problem['msg'].removeprefix('Value error, ')}."
-                for problem in error.errors()[:5]
-            )
-            raise ToolError("invalid_argument", " ".join(problems)) from None
+            raise ToolError("invalid_argument", " ".join(map(_explain, error.errors()[:5]))) from None
+
+    def among(self, *names: str) -> list[str]:
+        """Which of these unknown fields were given a value."""
+        return [name for name in names if (self.model_extra or {}).get(name)]
 
     @model_validator(mode="before")
     @classmethod
@@ -83,6 +84,11 @@ def not_applied(names: list[str]) -> str | None:
 def on_sites(text: str, sites: Iterable[str]) -> str:
     """The query, limited to any of these sites."""
     return " ".join([text, " OR ".join(f"site:{site}" for site in sites)]).strip()
+
+
+def _explain(problem: ErrorDetails) -> str:
+    cause = "it takes a list" if problem["type"] == "tuple_type" else problem["msg"].removeprefix("Value error, ")
+    return f"{'.'.join(map(str, problem['loc'])) or 'The body'}: {cause}."
 
 
 def _json_response(reply: object) -> Response:

@@ -60,7 +60,7 @@ class ScrapeOptions(Options):
 
     @model_validator(mode="after")
     def _nothing_is_refused(self) -> "ScrapeOptions":
-        if refused := [name for name in _REFUSED if (self.model_extra or {}).get(name)]:
+        if refused := self.among(*_REFUSED):
             raise ValueError(f"{', '.join(refused)} is not supported. Leave it out")
         return self
 

@@ -159,3 +159,26 @@ async def test_scrape_options_add_the_pages_that_come_in_time(client, bing, publ
 async def test_a_blocked_search_is_an_error(client, bing):
     bing.answer(CHALLENGE)
     assert "No engine" in failure(await client.post("/v2/search", json={"query": "cats"}), 424)
+
+
+@pytest.mark.parametrize(
+    ("options", "paths"),
+    [
+        ({}, ["/", "/linked?page=1", "/listed"]),
+        ({"sitemap": "skip", "ignoreQueryParameters": True}, ["/", "/linked"]),
+        ({"sitemap": "only"}, ["/listed"]),
+        ({"search": "tulips"}, ["/linked?page=1"]),
+        ({"limit": 1}, ["/"]),
+    ],
+)
+async def test_a_map_lists_the_pages_of_the_caller_s_own_site(client, site, options, paths):
+    home = site.serve("/", f'<title>Home</title><p>{PROSE}<a href="/linked?page=1">Tulips</a>')
+    site.serve("/linked", f"<title>Tulips</title><p>{PROSE} Plant them in autumn.")
+    listed = site.serve("/listed", f"<title>Roses</title><p>{PROSE} Prune them in spring.")
+    site.serve("/sitemap.xml", f"<urlset><url><loc>{listed}</loc></url></urlset>", "application/xml")
+    reply = (await client.post("/v2/map", json={"url": home} | options)).json()
+    assert [link["url"] for link in reply["links"]] == [site.url + path for path in paths]
+
+
+async def test_a_site_that_cannot_be_mapped_is_an_error(client, site):
+    assert "404" in failure(await client.post("/v2/map", json={"url": site.url}), 424)

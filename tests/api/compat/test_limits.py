@@ -9,7 +9,7 @@ from support.servers import eventually
 
 PAGE = "<p>" + "Coroutines wait without blocking their thread. " * 6
 READERS = pytest.mark.parametrize("path", ["/v2/scrape", "/open-webui/load"])
-POSTS = ("/v2/scrape", "/v2/search", "/open-webui/search", "/open-webui/load")
+POSTS = ("/v2/scrape", "/v2/search", "/v2/map", "/open-webui/search", "/open-webui/load")
 
 
 def read(client, path, url):
