@@ -120,7 +120,7 @@ async def test_scripts_are_run_when_needed_or_asked(service, site):
 
 async def test_a_refusal_that_a_browser_does_not_get(service, site):
     async def handler(request):
-        if "Sec-Fetch-Mode" not in request.headers:
+        if len(site.requests) <= 2:  # Plain HTTP, under both its names.
             return web.Response(status=403, text="Forbidden")
         return web.Response(text=article(), content_type="text/html")
 
