@@ -20,6 +20,7 @@ from app.models.untidy import is_path
 from app.net import budget
 from app.net.client import too_many_redirects
 from app.net.faults import MissingLastChunk, UnparsedReply
+from app.net.identity import OWN_NAME
 from app.net.policy import AddressPolicy, Verdict
 from app.net.response import Response, page_limit
 from app.net.urls import keeps_origin, parse_url, port_of, redirect_target
@@ -85,6 +86,7 @@ class Load:
             return await self._render_unparsed(target, unparsed)
         if isinstance(static, Page):
             return static
+        static = await self._retry_honestly(target, static)
         if page := await self._read_framed(static.document, static.final_url, static.next_policy):
             return page
         reason = static.document.render_reason
@@ -122,7 +124,20 @@ class Load:
         if self._view.format == "screenshot":
             raise ToolError("unsupported_type", "This is a file, not a web page: read it in another format.")
 
-    async def _fetch(self, target: httpx.URL, policy: AddressPolicy, previous: Page | None = None) -> _Static | Page:
+    async def _retry_honestly(self, target: httpx.URL, static: _Static) -> _Static:
+        """Some bot checks are sent only to browsers, under a status that the client does not take for a refusal."""
+        failure = static.document.failure
+        is_challenge = failure and failure.code == "blocked" and static.document.render_reason
+        if is_challenge and static.status in (200, 503) and "user-agent" not in dict(self._view.headers):
+            with suppress(ToolError):
+                retried = await self._fetch(target, self._request.policy, name={"user-agent": OWN_NAME})
+                if isinstance(retried, _Static) and not retried.document.failure:
+                    return retried
+        return static
+
+    async def _fetch(
+        self, target: httpx.URL, policy: AddressPolicy, previous: Page | None = None, name: dict[str, str] | None = None
+    ) -> _Static | Page:
         network = self._backends.network
         accept = _MARKDOWN_FIRST if self._view.format == "markdown" and not self._view.selector else _HTML
         conditions = previous.validators if previous else {}
@@ -131,7 +146,7 @@ class Load:
         while refreshes <= _MAX_REFRESHES:
             async with network.open(
                 target,
-                headers={"accept": accept, **self._headers_for(target), **conditions},
+                headers={"accept": accept, **(name or {}), **self._headers_for(target), **conditions},
                 cookies=cookies,
                 policy=policy,
                 before_hop=partial(check_robots, self._backends),

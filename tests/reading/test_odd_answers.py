@@ -91,3 +91,41 @@ async def test_a_saved_files_path_is_read_where_it_is_its_link(service):
     assert (await service.error("WebFetch", url=str(path)))["code"] == "refused_address"
     services.links.issue(path, None)
     assert "opens at six" in (await service.ok("WebFetch", url=str(path)))["content"]
+
+
+@pytest.mark.parametrize("status", [200, 503])
+async def test_a_check_that_is_only_for_browsers_gets_one_try_under_our_own_name(service, site, status):
+    async def check(request):
+        if "Mozilla" not in request.headers["user-agent"]:
+            return web.Response(text=PAGE, content_type="text/html")
+        wall = "<title>Making sure you're not a bot!</title><script src=/.within.website/x/main.mjs></script>"
+        return web.Response(text=wall, content_type="text/html", status=status)
+
+    reply = await service.ok("WebFetch", url=site.handle("/", check))
+    assert "opens at six" in reply["content"] and not reply["rendered"]
+    assert [seen.headers["user-agent"].partition("/")[0] for seen in site.requests] == ["Mozilla", "agent-webtools"]
+
+
+def chunked(text):
+    head = b'HTTP/1.1 200 OK\r\nContent-Type: text/html\r\nETag: "1"\r\nTransfer-Encoding: chunked\r\n\r\n'
+    return head + b"%x\r\n%s\r\n" % (len(text.encode()), text.encode())
+
+
+async def test_a_page_that_lacks_only_its_last_chunk_comes_with_a_note(service, site):
+    reply = await service.ok("WebFetch", url=site.serve_raw("/", chunked(PAGE)))
+    assert "opens at six" in reply["content"] and "may be cut short" in reply["note"]
+    assert (await service.error("WebFetch", url=site.serve_raw("/cut", chunked(PAGE)[:-40])))["code"] == "connection"
+
+
+async def test_the_browser_reads_a_reply_that_the_client_cannot_parse(service, site):
+    url = site.serve_raw("/", b"HTTP/1.1 200 OK\r\nContent-Type: text/html\r\nno colon here\r\n\r\n" + PAGE.encode())
+    reply = await service.ok("WebFetch", url=url)
+    assert "opens at six" in reply["content"] and reply["rendered"]
+    assert (await service.error("WebFetch", url=url, render="never"))["code"] == "connection"
+    assert (await service.error("WebFetch", url=site.serve_raw("/ssh", b"SSH-2.0-x\r\n")))["code"] == "connection"
+
+
+async def test_an_error_does_not_repeat_a_token(service, site):
+    url = site.serve("/", "The token s3cr3t-t0ken has expired.", "text/plain", status=401)
+    message = (await service.error("WebFetch", url=url, headers={"Authorization": "Bearer s3cr3t-t0ken"}))["message"]
+    assert "has expired" in message and "s3cr3t" not in message
