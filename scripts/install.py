@@ -13,6 +13,7 @@ from pathlib import Path
 ROOT = Path(__file__).resolve().parents[1]
 VENV = ROOT / ".venv"
 FRAMEWORKS = ROOT / "tests/browser/frameworks"
+CLIENTS = ROOT / "tests/clients"
 GITEA = "gitea=1.25.5"
 IN_CI = os.environ.get("CI") == "true"
 FIND_BROWSER = """
@@ -113,11 +114,21 @@ def install_test_programs() -> None:
     missing = [program for program in ("redis-server", "npm", "squid") if not shutil.which(program)]
     if missing and IN_CI:
         apt_install(*missing)
+    install_node_packages(FRAMEWORKS)
+
+
+def install_node_packages(folder: Path) -> None:
     if npm := shutil.which("npm"):
         options = ("--no-package-lock", "--ignore-scripts", "--no-audit", "--no-fund", "--loglevel=error")
-        stamp = FRAMEWORKS / "node_modules/installed.stamp"
-        if not once(stamp, [FRAMEWORKS / "package.json"], lambda: run(npm, "install", *options, cwd=FRAMEWORKS)):
-            say("the web frameworks that some browser tests use could not be installed")
+        stamp = folder / "node_modules/installed.stamp"
+        if not once(stamp, [folder / "package.json"], lambda: run(npm, "install", *options, cwd=folder)):
+            say(f"the packages in {folder.relative_to(ROOT)} could not be installed")
+
+
+def install_clients() -> None:
+    for name in ("requirements.txt", "open-webui.txt"):
+        install_packages(ROOT / ".venv-clients", CLIENTS / name)
+    install_node_packages(CLIENTS / "librechat")
 
 
 def install_software() -> None:
@@ -134,7 +145,7 @@ def install_software() -> None:
 def main() -> None:
     parser = argparse.ArgumentParser(prog="scripts/install", description=__doc__)
     parser.add_argument("--dev", action="store_true", help="also what the tests and linters need")
-    parser.add_argument("--clients", action="store_true", help="also the agent frameworks that import the tools")
+    parser.add_argument("--clients", action="store_true", help="also the frameworks and apps that call the service")
     parser.add_argument("--software", action="store_true", help="also the applications whose pages the tests read")
     parser.add_argument("--peers", action="store_true", help="also the readers that the benchmarks compare with")
     parser.add_argument("--training", action="store_true", help="also what rebuilds the main-content model")
@@ -144,7 +155,7 @@ def main() -> None:
         install_packages(VENV, ROOT / "requirements-dev.txt")
         install_test_programs()
     if options.clients or (options.dev and IN_CI):
-        install_packages(ROOT / ".venv-clients", ROOT / "tests/clients/requirements.txt")
+        install_clients()
     if options.software or (options.dev and IN_CI):
         install_software()
     if options.training:

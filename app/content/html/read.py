@@ -43,6 +43,8 @@ def read_tree(tree: turbohtml.Document, source: Source, *, judge_only: bool = Fa
     refresh = source.refresh or tree.meta_refresh(base_url)
     matches = find_matches(tree, source.selector) if source.selector else None
     excluded = find_matches(tree, source.exclude) if source.exclude else []
+    if matches and source.exclude:
+        matches = [match for match in matches if not match.closest(source.exclude)]
     following = next_page(tree, base_url, source.url)
     framed = None if source.selector or source.format in ("links", "html") else framed_file(tree, base_url, source.url)
 
