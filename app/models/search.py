@@ -6,7 +6,7 @@ from typing import Annotated
 from pydantic import AfterValidator, Field
 
 from app.models.base import Arguments, Model, Problem, Success
-from app.models.untidy import Phrase, Query, UpToTen
+from app.models.untidy import Phrase, Query, UpToTen, Url
 
 
 def _time_range(text: str) -> str:
@@ -29,6 +29,9 @@ class WebSearchArguments(Arguments):
         description="Only the past hour, day, 3 days, week, month or year: qdr:h, qdr:d, qdr:d3, qdr:w, qdr:m, qdr:y.",
     )
     read: int = Field(0, ge=0, le=5, description="Also return the text of this many top results, 0 to 5. Default 0.")
+    within: Url | None = Field(
+        None, description="A URL, such as a manual's home page. Searches the pages under its folder, with no engine."
+    )
 
 
 class SearchResult(Model):

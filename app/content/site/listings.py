@@ -3,7 +3,6 @@
 import html
 import re
 import zlib
-from collections import Counter
 from dataclasses import dataclass, field
 from typing import Literal
 
@@ -12,7 +11,7 @@ import msgspec
 from app.content import sniff
 from app.content.decoding import decode
 from app.content.document import resolve
-from app.content.site.bag import pack, pack_keys, term_key
+from app.content.site.bag import bag_of, pack_keys, term_key
 from app.content.site.leads import Lead, Leads
 from app.content.site.scope import Scope
 from app.content.terms import terms
@@ -153,13 +152,13 @@ def _read_sphinx(text: str, listing: Listing, scope: Scope, leads: Leads) -> Non
 
 
 def _read_mkdocs(text: str, url: str, scope: Scope, leads: Leads) -> None:
-    pages: dict[str, tuple[Lead, Counter[str]]] = {}
+    pages: dict[str, tuple[Lead, list[str]]] = {}
     for section in msgspec.json.decode(text, type=_MkDocsIndex).docs:
         title = _plain(section.title)
         if lead := leads.add(scope, resolve(url, f"../{section.location.lstrip('/')}"), title, title):
-            pages.setdefault(lead.url, (lead, Counter()))[1].update(terms(f"{title} {_plain(section.text)}"))
-    for lead, counts in pages.values():
-        lead.bag, lead.length = pack(counts), counts.total()
+            pages.setdefault(lead.url, (lead, []))[1].append(f"{title} {_plain(section.text)}")
+    for lead, sections in pages.values():
+        lead.bag, lead.length = bag_of("\n".join(sections))
 
 
 def _plain(markup: str) -> str:

@@ -2,17 +2,15 @@
 
 import re
 import zlib
-from collections import Counter
 from dataclasses import dataclass, field
 
 from app.content import sniff
 from app.content.decoding import decode
 from app.content.document import Link, Source, resolve
-from app.content.site.bag import pack
+from app.content.site.bag import bag_of
 from app.content.site.leads import MAX_TITLE, Leads, term_line
 from app.content.site.listings import Listing, markdown_links, without_markdown_links
 from app.content.site.scope import Scope
-from app.content.terms import terms
 from app.errors import ToolError
 from app.unicode import well_formed
 
@@ -65,9 +63,8 @@ def skim(source: Source, scope: Scope, room: int, markdown_root: str = "") -> Sk
     headings = [line[1:MAX_TITLE] for line in result.lines if line.startswith(HEADING)]
     result.title = well_formed(result.title or next(iter(headings), ""))[:MAX_TITLE]
     result.headings = "\n".join([term_line(result.title), *dict.fromkeys(map(term_line, headings[:300]))])
-    counts = Counter(terms(f"{result.title}\n{text}"))
-    result.text, result.bag, result.length = zlib.compress(text.encode(), 1), pack(counts), counts.total()
-    result.lines = []
+    result.bag, result.length = bag_of(f"{result.title}\n{text}")
+    result.text, result.lines = zlib.compress(text.encode(), 1), []
     return result
 
 

@@ -11,7 +11,7 @@ from app.content.document import Link, Source, resolve
 from app.content.html.hidden import remove_hidden
 from app.content.html.metadata import declared_metadata
 from app.content.html.parse import parse
-from app.content.html.read import links_of, read_html
+from app.content.html.read import links_of, read_tree
 from app.content.html.sheets import Sheets
 from app.content.html.styles import mark_styles
 from app.content.html.text import HEADINGS, one_line, size
@@ -31,6 +31,7 @@ _BREAK, _OPEN, _NUMBERED, _CLOSE = "\x01", "\x03", "\x04", "\x05"
 _LINK = re.compile(rf"{_OPEN}(\d{{1,7}}){_NUMBERED}([^{_OPEN}{_CLOSE}]*){_CLOSE}?")
 _CONTROLS = dict.fromkeys(range(9))
 _SHORT_LINE = 120
+_NOT_A_LETTER = re.compile(r"[\W\d]+")
 _LITTLE_TEXT = 600
 _SPHINX_SCRIPT = "script:is([src*='_static/documentation_options.js'], [src*='_static/doctools.js'])"
 _MKDOCS_BASE = re.compile(r"""\bbase(?:_url)?"?\s{0,3}[:=]\s{0,3}["']([./]{0,60})["']""")
@@ -101,7 +102,7 @@ def _join(base: str, address: str) -> str:
 
 def _lines(body: Element, base: str, scope: Scope, result: Skim) -> list[str]:
     """A line that is mostly links speaks of other pages: it labels those, and is not this page's text."""
-    links = body.select(f"a[href]:not([rel~=nofollow], :is({HEADINGS}) > [href^='#'], pre a, dt[id] a)")
+    links = body.select(f"a[href]:not([rel~=nofollow], :is({HEADINGS}) > [href^='#'], pre a)")
     for number, link in enumerate(links):
         link.insert(0, Text(f"{_OPEN}{number}{_NUMBERED}"))
         link.append(Text(_CLOSE))
@@ -122,16 +123,20 @@ def _lines(body: Element, base: str, scope: Scope, result: Skim) -> list[str]:
                 for number, _ in inside:
                     if int(number) < len(links) and (address := _without_place(links[int(number)].attr("href") or "")):
                         result.leads.add(scope, _absolute(base, address), label=unlinked)
-            if len(unlinked) < 0.4 * len(line):
+            if _letters(unlinked) < 0.4 * _letters(line):
                 continue
         if line:
             lines.append(HEADING + line if marked.startswith(HEADING) else line)
     return lines
 
 
+def _letters(text: str) -> int:
+    return len(_NOT_A_LETTER.sub("", text))
+
+
 def _judge_stub(source: Source, result: Skim) -> None:
     """A page with little text may be a wall, a redirect or an app, which the full reading tells apart."""
-    document = read_html(source)
+    document = read_tree(parse(source), source, judge_only=True)
     if document.failure and document.failure.code == "blocked":
         raise document.failure
     result.redirect = document.redirect

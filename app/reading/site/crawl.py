@@ -1,7 +1,7 @@
 """Reads pages of a site into its map, in the order that the caller chooses."""
 
 import asyncio
-from collections.abc import Callable, Iterable
+from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import replace
 
@@ -55,30 +55,40 @@ class Crawl:
             return self._renders < _MAX_RENDERS
         return entry.state in (State.UNREAD, State.FAILED) or (entry.state is State.READ and not entry.text)
 
-    async def read(self, choose: Callable[[], Entry | None], until: float) -> None:
+    async def read(self, choose: Callable[[], Entry | None], until: float) -> bool:
         """Reads what `choose` gives, which `can_read`, until it has none and no page is under way, or `until` comes.
 
-        Pages that are under way then go on, for a later `read` or `finish` to wait for.
+        Pages that are under way then go on, for a later `read` or `finish` to wait for. Returns whether there
+        was any page to read.
         """
         clock = asyncio.get_running_loop().time
         started, until = clock(), min(until, self.deadline)
         # Two more than the connections, so that those stay busy while pages are skimmed.
         width = 1 if self.site.delay else self._backends.settings.site_connections + 2
+        was_busy = False
         while clock() < until:
             while len(self._reading) < width and self._may_ask(until) and (entry := choose()):
-                self._tried.add(entry)
-                task = asyncio.create_task(self._read(entry))
-                self._reading[task] = entry
-                task.add_done_callback(self._reading.pop)
+                self._start(entry)
             if not self._reading:
                 break
+            was_busy = True
             await asyncio.wait(self._reading, timeout=until - clock(), return_when=asyncio.FIRST_COMPLETED)
         self.site.crawled += clock() - started
+        return was_busy
 
-    async def finish(self, until: float, needed: Iterable[Entry] | None = None) -> None:
-        """Waits for the pages that are under way, or for those of them that are `needed`."""
-        entries = set(self._reading.values() if needed is None else needed)
-        if tasks := [task for task, entry in self._reading.items() if entry in entries]:
+    async def read_these(self, entries: list[Entry], until: float) -> None:
+        """Does not wait for other pages that are under way."""
+        until = min(until, self.deadline)
+        for entry in filter(self.can_read, entries):
+            if self._may_ask(until):
+                self._start(entry)
+            if self.site.delay:
+                await self.finish(until)
+        await self.finish(until, entries)
+
+    async def finish(self, until: float, entries: list[Entry] | None = None) -> None:
+        """Waits for the pages that are under way, or for those of them that are among `entries`."""
+        if tasks := [task for task, entry in self._reading.items() if entries is None or entry in entries]:
             await asyncio.wait(tasks, timeout=min(until, self.deadline) - asyncio.get_running_loop().time())
 
     async def aclose(self) -> None:
@@ -115,6 +125,12 @@ class Crawl:
         self.changed += self.site.add(
             leads, depth, room or self._backends.settings.site_max_pages, in_sitemap=in_sitemap
         )
+
+    def _start(self, entry: Entry) -> None:
+        self._tried.add(entry)
+        task = asyncio.create_task(self._read(entry))
+        self._reading[task] = entry
+        task.add_done_callback(self._reading.pop)
 
     def _may_ask(self, until: float) -> bool:
         is_ready = self.client.throttle.ready_at(self.site.delay) < until

@@ -49,7 +49,8 @@ async def list_pages(
     async with sites.open(request) as crawl:
         site = crawl.site
         if not only_sitemaps:
-            await _explore(crawl, sites.backends.settings.site_seconds - site.crawled, None if search else limit)
+            seconds = sites.backends.settings.site_seconds
+            await _explore(crawl, max(seconds - site.crawled, seconds / 4), None if search else limit)
     entries = [entry for entry in site.pages() if entry.in_sitemap or not only_sitemaps]
     if subdomains:
         entries += [Entry(url, State.UNREAD, term_line(url), 0, title) for url, title in site.subdomains.items()]

@@ -33,6 +33,7 @@ _PAGE_FAULTS = ("http_status", "robots_disallowed", "unsupported_type")
 
 
 async def start_crawl(url: httpx.URL, connect: Connect, *, use_sitemaps: bool) -> Crawl:
+    started = time.monotonic()
     try:
         crawl, listings = await _enter(url, url, connect)
         failure = None
@@ -46,6 +47,7 @@ async def start_crawl(url: httpx.URL, connect: Connect, *, use_sitemaps: bool) -
             raise error from None
         failure = error
     await _read_listings(crawl, [listing for listing in listings if use_sitemaps or listing.kind != "sitemap"])
+    crawl.site.crawled = time.monotonic() - started
     if not crawl.site.pages():
         raise failure or ToolError("no_content", f"No page was found under {crawl.site.scope.url}. Try another URL.")
     return crawl
