@@ -177,7 +177,8 @@ async def _probe(client: EngineClient, transport: Transport, query: Query, setti
         return report
     with suppress(TimeoutError):
         async with asyncio.timeout(_SECONDS):
-            for variant in range(client.engine.variants):
+            # A search reaches the browser with the last way, after decoys, and there may be time for only one.
+            for variant in sorted(range(client.engine.variants), reverse=transport == "browser"):
                 await client.pacer.take_turn(settings.search_overlap_seconds)
                 report = await client.ask(transport, replace(query, variant=variant))
                 if report.verdict is not EngineVerdict.DECOY:
