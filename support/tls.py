@@ -77,11 +77,12 @@ async def listening(serve, context=None):
             task.cancel()
 
 
-def http2(answer):
+def http2(answer, *headers):
     """For `listening`. `answer(headers)` gives the body, or None to hang up."""
 
     async def serve(reader, writer):
-        connection = h2.connection.H2Connection(h2.config.H2Configuration(client_side=False, header_encoding="utf-8"))
+        unchecked = {"validate_outbound_headers": False, "normalize_outbound_headers": False}
+        connection = h2.connection.H2Connection(h2.config.H2Configuration(False, "utf-8", **unchecked))
         connection.initiate_connection()
         asked, unsent = {}, {}
         while data := await reader.read(65536):
@@ -93,7 +94,9 @@ def http2(answer):
                 elif isinstance(event, h2.events.StreamEnded):
                     if (body := answer(asked[event.stream_id])) is None:
                         return
-                    connection.send_headers(event.stream_id, [(":status", "200"), ("content-type", "text/plain")])
+                    connection.send_headers(
+                        event.stream_id, [(":status", "200"), ("content-type", "text/plain"), *headers]
+                    )
                     unsent[event.stream_id] = memoryview(body)
             for stream, rest in list(unsent.items()):
                 while rest and (size := min(connection.local_flow_control_window(stream), 16384)):

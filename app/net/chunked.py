@@ -8,7 +8,7 @@ _MAX_LINE = 16 * 1024
 
 class Dechunker:
     def __init__(self) -> None:
-        self.finished = False
+        self.started = self.finished = False
         self._left = 0
         self._line = b""
 
@@ -18,6 +18,7 @@ class Dechunker:
 
     def feed(self, data: bytes) -> bytes:
         """Raises ValueError where a chunk's size should be and is not."""
+        self.started = True
         data, self._line = self._line + data, b""
         view, pieces, position = memoryview(data), [], 0
         while position < len(data) and not self.finished:

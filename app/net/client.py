@@ -118,7 +118,7 @@ class Network:
         self, method: str, url: httpx.URL, given: dict[str, str], body: bytes | None, cookies: httpx.Cookies | None
     ) -> httpx.Request:
         headers = httpx.Headers(identity.request_headers(url, given, self._language), encoding="utf-8")
-        request = httpx.Request(method, url, headers=headers, content=body)
+        request = httpx.Request(method, url, headers=headers, content=None if method == "HEAD" else body)
         if cookies:
             add_cookies(request, cookies)
         return request

@@ -17,6 +17,7 @@ from app.net.chunked import Dechunker
 _MAX_HEADERS = 512
 _MAX_BUFFERED = 512 * 1024
 _STATUS_LINE = re.compile(rb"\s*HTTP/(\d)\S*\s+(\d{3})(.*)", re.I)
+_HTTP2_FAULTS = (CurlECode.HTTP2, CurlECode.HTTP2_STREAM)
 _PROXY_FAULTS = (CurlECode.COULDNT_RESOLVE_PROXY, CurlECode.COULDNT_CONNECT, CurlECode.PROXY)
 
 
@@ -33,7 +34,7 @@ class Exchange(httpx.AsyncByteStream):
         self._status: re.Match[bytes] | None = None
         self._chunks: list[bytes] = []
         self._buffered = 0
-        self._paused = self._has_end_mark = False
+        self._paused = self._closed = self._has_end_mark = False
         self._dechunker: Dechunker | None = None
         self._refusal: ToolError | None = None
         self._waiter: asyncio.Future[None] | None = None
@@ -84,8 +85,9 @@ class Exchange(httpx.AsyncByteStream):
     async def aclose(self) -> None:
         if not self._done.done():
             self._multi.remove_handle(self._curl)
-        elif not self._done.cancelled() and (fault := self._done.exception()):
-            fault.__traceback__ = None
+        elif not self._done.cancelled():
+            self._done.exception()  # Or asyncio would log it.
+        self._closed = True
         self._curl.close()
         self._chunks = []
 
@@ -132,24 +134,30 @@ class Exchange(httpx.AsyncByteStream):
 
     def _failure(self) -> ToolError | None:
         """Why the finished transfer is not whole."""
+        if self._refusal or self._closed:
+            return self._refusal or faults.connection_failure(self._host)
         fault = self._done.exception()
-        if fault is None or self._refusal:
-            return self._refusal
+        if fault is None:
+            # libcurl reads to the close if it does not take the body for a chunked one.
+            return self._cut_failure() if self._dechunker and self._dechunker.started else None
         if not isinstance(fault, CurlError):
             return faults.unparsed_reply(self._host)
-        errno = cast(int, self._curl.getinfo(CurlInfo.OS_ERRNO))
+        # Many servers close a TLS connection with no close_notify, which browsers take for a plain close.
+        if self._status and (fault.code == CurlECode.PARTIAL_FILE or "closed abruptly" in str(fault)):
+            return self._cut_failure()
         tunnel = cast(int, self._curl.getinfo(CurlInfo.HTTP_CONNECTCODE))
         if tunnel >= 300 or (self._request.extensions["route"].proxy and fault.code in _PROXY_FAULTS):
             return faults.proxy_failure(self._request.url.host, tunnel)
         if fault.code == CurlECode.TOO_LARGE and not self._status:
             return faults.headers_too_large(self._max_header_bytes)
-        # Many servers close a TLS connection with no close_notify, which browsers take for a plain close.
-        was_closed = fault.code == CurlECode.PARTIAL_FILE or "closed abruptly" in str(fault)
-        if self._dechunker:
-            if was_closed and self._dechunker.is_between_chunks:
-                return faults.missing_last_chunk(self._host)
-            if "chunk" in str(fault):
-                return faults.unparsed_reply(self._host)
-        elif was_closed and self._status and not self._has_end_mark:
-            return None
-        return faults.explain_curl(fault, self._host, errno)
+        if fault.code in _HTTP2_FAULTS and not self._status:
+            return faults.Http2Fault(*faults.unparsed_reply(self._host).args)
+        if self._dechunker and "chunk" in str(fault):
+            return faults.unparsed_reply(self._host)
+        return faults.explain_curl(fault, self._host, cast(int, self._curl.getinfo(CurlInfo.OS_ERRNO)))
+
+    def _cut_failure(self) -> ToolError | None:
+        """What it means that the server closed the connection within the body."""
+        if self._dechunker and self._dechunker.is_between_chunks:
+            return faults.missing_last_chunk(self._host)
+        return faults.connection_failure(self._host) if self._dechunker or self._has_end_mark else None

@@ -9,10 +9,7 @@ from curl_cffi import CurlECode, CurlError
 
 from app.errors import ToolError
 
-_PARSE_FAULTS = (
-    *(CurlECode.WEIRD_SERVER_REPLY, CurlECode.UNSUPPORTED_PROTOCOL, CurlECode.BAD_CONTENT_ENCODING),
-    *(CurlECode.HTTP2, CurlECode.HTTP2_STREAM),
-)
+_PARSE_FAULTS = (CurlECode.WEIRD_SERVER_REPLY, CurlECode.UNSUPPORTED_PROTOCOL, CurlECode.BAD_CONTENT_ENCODING)
 _SOCKET_FAULTS = (CurlECode.COULDNT_CONNECT, CurlECode.SEND_ERROR, CurlECode.RECV_ERROR)
 _CERTIFICATE_FAULTS = {
     "subject name": "host name mismatch",
@@ -25,6 +22,10 @@ _CERTIFICATE_FAULTS = {
 
 class UnparsedReply(ToolError):
     """The server answered, but not in HTTP that the client can parse. A browser may still read it."""
+
+
+class Http2Fault(UnparsedReply):
+    """HTTP/2 broke down before the answer's head was complete."""
 
 
 class MissingLastChunk(ToolError):

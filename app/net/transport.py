@@ -10,6 +10,7 @@ from functools import lru_cache
 from io import BytesIO
 from pathlib import Path
 from typing import Any
+from weakref import WeakSet
 
 import httpx
 from curl_cffi import AsyncCurl, Curl, CurlHttpVersion, CurlMOpt, CurlOpt, ffi, lib
@@ -18,17 +19,17 @@ from app.errors import ToolError
 from app.host_rules import Address
 from app.net import trust
 from app.net.exchange import Exchange
+from app.net.faults import Http2Fault
 from app.net.router import Route
 from app.net.urls import port_of
 
-SAFE_METHODS = ("GET", "HEAD", "OPTIONS")
+_SAFE_METHODS = ("GET", "HEAD", "OPTIONS")
 _PROFILE = "chrome154"
 _MAX_CONNECTIONS = 256
 _NO_PARTIAL_CHAIN = 1 << 2
 _LINE_BREAK = re.compile(rb"[\x00\r\n]")
 _OPTIONS: dict[CurlOpt, Any] = {
     CurlOpt.PROTOCOLS_STR: b"http,https",
-    CurlOpt.HTTP_VERSION: CurlHttpVersion.V2TLS,
     CurlOpt.PATH_AS_IS: 1,
     CurlOpt.NOSIGNAL: 1,
     CurlOpt.HTTP_CONTENT_DECODING: 0,
@@ -38,6 +39,8 @@ _OPTIONS: dict[CurlOpt, Any] = {
     CurlOpt.MAXAGE_CONN: 15,
     # Others follow in the order given. The profile would put these two last.
     CurlOpt.HTTPHEADER_ORDER: b"host,connection",
+    # Otherwise libcurl asks DNS for the keys of each host, even behind a proxy.
+    CurlOpt.ECH: b"grease",
     # Unset, these two would be read from the environment.
     CurlOpt.PROXY: b"",
     CurlOpt.NOPROXY: b"",
@@ -56,14 +59,25 @@ class CurlTransport(httpx.AsyncBaseTransport):
         for option, value in (_OPTIONS | {CurlOpt.CONNECTTIMEOUT_MS: max(int(connect_seconds * 1000), 1)}).items():
             self._template.setopt(option, value)
         self._multi: AsyncCurl | None = None
+        self._exchanges: WeakSet[Exchange] = WeakSet()
         self._authorities: Path | None = None
 
     async def handle_async_request(self, request: httpx.Request) -> httpx.Response:
+        try:
+            return await self._send(request, CurlHttpVersion.V2TLS)
+        except Http2Fault:
+            # libcurl refuses some that browsers take, such as an `Upgrade` header that a front end has passed on.
+            if request.method not in _SAFE_METHODS:
+                raise
+        return await self._send(request, CurlHttpVersion.V1_1)
+
+    async def _send(self, request: httpx.Request, version: CurlHttpVersion) -> httpx.Response:
         url = request.url
         route: Route = request.extensions["route"]
         curl = self._template.duphandle()
         curl.setopt(CurlOpt.URL, b"%s://%s%s" % (url.raw_scheme, url.netloc, url.raw_path))
         curl.setopt(CurlOpt.HTTPHEADER, _header_lines(request))
+        curl.setopt(CurlOpt.HTTP_VERSION, version)
         _set_method(curl, request)
         if url.scheme == "https":
             self._set_trust(curl, request.extensions.get("issuers"))
@@ -75,6 +89,7 @@ class CurlTransport(httpx.AsyncBaseTransport):
             curl.setopt(CurlOpt.CONNECT_TO, pin)
             curl.setopt(CurlOpt.RESOLVE, [entry])
         exchange = Exchange(self._multi or self._start(), curl, request, self._max_header_bytes, keep=pin)
+        self._exchanges.add(exchange)
         try:
             return await exchange.response()
         except BaseException:
@@ -82,6 +97,8 @@ class CurlTransport(httpx.AsyncBaseTransport):
             raise
 
     async def aclose(self) -> None:
+        for exchange in list(self._exchanges):
+            await exchange.aclose()
         multi, self._multi = self._multi, None
         if multi:
             await multi.close()  # type: ignore[no-untyped-call]
@@ -133,8 +150,6 @@ def _header_lines(request: httpx.Request) -> list[bytes]:
 
 def _set_method(curl: Curl, request: httpx.Request) -> None:
     """libcurl sends a request again if a reused connection dies, although the server may have acted on it."""
-    if request.method == "HEAD":
-        curl.setopt(CurlOpt.NOBODY, 1)
     if request.method != "GET" or request.content:
         curl.setopt(CurlOpt.CUSTOMREQUEST, request.method)
     if request.content:
@@ -142,8 +157,10 @@ def _set_method(curl: Curl, request: httpx.Request) -> None:
         curl.setopt(CurlOpt.UPLOAD, 1)
         curl.setopt(CurlOpt.INFILESIZE_LARGE, len(request.content))
         curl.setopt(CurlOpt.READDATA, BytesIO(request.content))
-    elif request.method not in SAFE_METHODS:
+    elif request.method not in _SAFE_METHODS:
         # A connection of its own, which under HTTP/2 others could join.
         curl.setopt(CurlOpt.FRESH_CONNECT, 1)
         curl.setopt(CurlOpt.FORBID_REUSE, 1)
         curl.setopt(CurlOpt.HTTP_VERSION, CurlHttpVersion.V1_1)
+    if request.method == "HEAD":
+        curl.setopt(CurlOpt.NOBODY, 1)

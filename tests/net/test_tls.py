@@ -3,6 +3,7 @@
 import asyncio
 import hashlib
 import os
+import select
 import socket
 import ssl
 import struct
@@ -10,8 +11,11 @@ import sys
 
 import pytest
 from cryptography.hazmat.primitives.serialization import Encoding, pkcs7
+from curl_cffi import CurlOpt
 
 from app.errors import ToolError
+from app.net import transport
+from app.net.faults import UnparsedReply
 from support.harness import PUBLIC
 from support.tls import certify, http2, listening
 
@@ -101,6 +105,30 @@ async def test_http2(root, start_service, read, tmp_path):
         with pytest.raises(ToolError):
             await read(f"{url}/act", method="POST", body=b"{}")
     assert asked.count("/act") == 1
+
+
+async def test_a_get_falls_back_from_broken_http2(root, read, tmp_path):
+    async def serve(reader, writer):
+        if writer.get_extra_info("ssl_object").selected_alpn_protocol() == "h2":
+            return await http2(lambda _: b"unread", ("upgrade", "h2"))(reader, writer)
+        await reader.readuntil(b"\r\n\r\n")
+        return writer.write(b"HTTP/1.1 200 OK\r\n\r\n" + TEXT.encode())
+
+    context = certify("localhost", root).context(tmp_path)
+    context.set_alpn_protocols(["h2", "http/1.1"])
+    async with listening(serve, context) as port:
+        assert await read(f"https://localhost:{port}") == TEXT.encode()
+        with pytest.raises(UnparsedReply):
+            await read(f"https://localhost:{port}", method="POST", body=b"{}")
+
+
+async def test_libcurl_asks_no_name_server(root, serve_tls, start_service, monkeypatch):
+    with socket.socket(type=socket.SOCK_DGRAM) as name_server:
+        name_server.bind(("127.0.0.1", 0))
+        monkeypatch.setitem(transport._OPTIONS, CurlOpt.DNS_SERVERS, f"127.0.0.1:{name_server.getsockname()[1]}")
+        url = await serve_tls(certify("public.test", root), host=PUBLIC)
+        await (await start_service()).ok("HttpRequest", url=url)
+        assert not select.select([name_server], [], [], 0)[0]
 
 
 @pytest.mark.parametrize(

@@ -186,3 +186,27 @@ async def test_a_body_is_read_no_faster_than_it_is_used(network):
         await asyncio.sleep(0.3)
         assert sent < total / 2
         assert sum([len(piece) async for piece in response.chunks(page_limit(total))]) == total
+
+
+async def test_a_body_is_not_taken_for_whole_when_the_client_closes(network):
+    async def serve(reader, writer):
+        writer.write(OK + b"\r\n" + TEXT)
+        await reader.read()
+
+    async with listening(serve) as port, network.open(f"http://127.0.0.1:{port}") as response:
+        await network.aclose()
+        with pytest.raises(ToolError):
+            await response.read(page_limit(100))
+
+
+@pytest.mark.parametrize("method", ["GET", "HEAD", "OPTIONS"])
+async def test_a_safe_method_with_a_body(method, read, site):
+    assert await read(site.serve("/", TEXT), method=method, body=b"{}") == (b"" if method == "HEAD" else TEXT)
+    assert [(seen.method, seen.body) for seen in site.requests] == [(method, b"" if method == "HEAD" else b"{}")]
+
+
+@pytest.mark.parametrize("head", [OK.replace(b"1.1", b"1.0") + CHUNKED, OK + CHUNKED.replace(b"ch", b"identity, ch")])
+async def test_unusual_chunking_is_whole_or_an_error(head, read, site):
+    assert await read(site.serve_raw("/", head + b"\r\n" + chunk(TEXT) + chunk(b""))) == TEXT
+    with pytest.raises(ToolError):
+        await read(site.serve_raw("/", head + b"\r\n" + chunk(TEXT)[:-5]))
