@@ -63,6 +63,8 @@ class Search(Options):
     def warning(self) -> str | None:
         unmet = self.among("categories", "location", "country")
         unmet += [f"the {name} source" for name in self.sources if name not in ("web", "images")]
+        if self.scrape_options and self.scrape_options.headers:
+            unmet.append("scrapeOptions.headers")
         if self.limit > MAX_COUNT:
             unmet.append(f"a limit over {MAX_COUNT}")
         return not_applied(unmet)
@@ -113,6 +115,8 @@ def _row(row: Row, source: str, position: int) -> Json:
 async def _add_pages(rows: list[Json], options: ScrapeOptions, caller: Caller, deadline: float) -> str | None:
     """A row whose page cannot be read keeps its description. Returns a warning."""
     deadline = min(deadline, caller.deadline(options.timeout / 1000))
+    # Headers hold secrets, and an engine chose these sites.
+    options = options.model_copy(update={"headers": {}})
     pages = await side_by_side(
         (row["url"] for row in rows), lambda url: scrape(url, options, caller, deadline, found=True)
     )

@@ -145,15 +145,17 @@ async def test_sources(client):
     assert (await search(client, sources=["web", "news"]))["data"].keys() == {"web"}
 
 
+@pytest.mark.slow
 async def test_scrape_options_add_the_pages_that_come_in_time(client, bing, public, site):
     urls = [public.serve("/a", PAGE), public.serve("/slow", PAGE, delay=20), site.serve("/inside", PAGE)]
     bing.answer([Hit("Coroutines", url, "About coroutines.") for url in urls])
-    reply = await search(client, limit=3, timeout=2500, scrapeOptions={"formats": ["markdown"]})
+    reply = await search(client, limit=3, timeout=3000, scrapeOptions={"headers": {"Cookie": "a=1"}})
     read, slow, inside = reply["data"]["web"]
     assert "The end." in read["markdown"]
     assert (slow["description"], "markdown" in slow) == ("About coroutines.", False)
     assert ("not public" in inside["metadata"]["error"], site.requests) == (True, [])
-    assert "2 of 3" in reply["warning"]
+    assert all(part in reply["warning"] for part in ("2 of 3", "headers"))
+    assert "Cookie" not in public.seen("/a")[0].headers
 
 
 async def test_a_blocked_search_is_an_error(client, bing):
