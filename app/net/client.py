@@ -48,7 +48,7 @@ class Network:
         self.router = Router(resolve or SystemResolver(), Upstream.from_settings(settings))
         self.budget = BodyBudget(int(settings.body_memory_mb * MEGABYTE))
         self._transport = transport or CurlTransport(settings.connect_seconds, settings.max_header_bytes)
-        self._language = identity.accept_language(identity.LANGUAGES)
+        self._language = identity.accept_language(settings.languages)
         self._issuers: dict[tuple[str, int], bytes] = {}
 
     async def aclose(self) -> None:

@@ -1,6 +1,6 @@
 """Who we say we are. The HTTP client and the browser both take it from here."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 import httpx
@@ -17,11 +17,9 @@ USER_AGENT = (
     f"Chrome/{CHROME_VERSION}.0.0.0 Safari/537.36"
 )
 OWN_NAME = f"agent-webtools/{__version__}"
-LANGUAGES = ("en-US", "en")
 
-BROWSER_OVERRIDE: dict[str, Any] = {
+_OVERRIDE: dict[str, Any] = {
     "userAgent": USER_AGENT,
-    "acceptLanguage": ",".join(LANGUAGES),
     "platform": "Win32",
     "userAgentMetadata": {
         "brands": [{"brand": brand, "version": version} for brand, version in _BRANDS.items()],
@@ -33,7 +31,6 @@ BROWSER_OVERRIDE: dict[str, Any] = {
         "mobile": False,
     },
 }
-"""For `Emulation.setUserAgentOverride`. Left alone, the client hints name HeadlessChrome."""
 
 _PLAIN = {"user-agent": OWN_NAME, "accept": "*/*", "accept-encoding": compression.ACCEPTED}
 # In Chrome's order.
@@ -55,7 +52,12 @@ _INSECURE_BROWSER = {name: value for name, value in _BROWSER.items() if not name
 _INSECURE_BROWSER["accept-encoding"] = "gzip, deflate"
 
 
-def accept_language(languages: tuple[str, ...]) -> str:
+def browser_override(languages: Sequence[str]) -> dict[str, Any]:
+    """For `Emulation.setUserAgentOverride`. Left alone, the client hints name HeadlessChrome."""
+    return _OVERRIDE | {"acceptLanguage": ",".join(languages)}
+
+
+def accept_language(languages: Sequence[str]) -> str:
     """With Chrome's weights."""
     first, *others = languages
     return ",".join([first, *(f"{name};q=0.{max(9 - place, 1)}" for place, name in enumerate(others))])
