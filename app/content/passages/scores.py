@@ -13,6 +13,8 @@ _MAX_QUERY_TERMS = 64
 _SATURATION, _LENGTH_WEIGHT = 1.2, 0.7  # BM25's k1 and b
 # What each is worth beside a whole word of the query.
 _PAIR, _CHARACTER, _WORD_PART, _WEAK_WORD = 0.4, 0.25, 0.25, 0.2
+# Among Chinese words, which also count by their characters, one in Latin letters is a name.
+_NAME_IN_CHINESE = 1.5
 _SHORTEST_PART = 4
 # How often a word counts that is not in the passage itself. A title counts most for the first passage under it.
 _IN_TITLE, _IN_NEIGHBOUR = 2, 0.1
@@ -21,7 +23,8 @@ _NAMED_BONUS, _ALL_WORDS_BONUS, _VERBATIM_BONUS = 0.5, 0.25, 0.25
 
 # Questions are made of these. They count for a little, since each can also be a subject.
 _WEAK_TERMS = STOP_TERMS.union(
-    terms("all any get has have if into like make me my need no not set should so some there they use want way we you")
+    terms("all any get has have if into like make me my need no not set should so some there they use want way we you"),
+    terms("查看 使用 可以 需要"),
 )
 _WEAK_CHARACTERS = frozenset("的了是在中和与或个么什怎样如何哪吗呢把被从对里有我你这那某些做")
 # A heading without its number, or a signature without its keyword and arguments.
@@ -40,10 +43,11 @@ class Query:
         self._pairs = set(pairwise(self._asked))
         self._characters = {character for word in self.words if is_unspaced(word) for character in word}
         self._characters -= _WEAK_CHARACTERS - self.words
+        spaced = _NAME_IN_CHINESE if self._characters else 1
         self.weights: _Counts = {
             **dict.fromkeys(self._characters, _CHARACTER),
             **{pair: _PAIR * math.sqrt(min(map(_weight, pair))) for pair in self._pairs},
-            **{word: _weight(word) for word in self.words},
+            **{word: _weight(word) * (1 if is_unspaced(word) else spaced) for word in self.words},
         }
         # Looking for the start of each stem spares most passages from being split into words.
         starts = ((word[:-1] if word.endswith(("i", "e")) else word)[:_SHORTEST_PART] for word in self.words)
@@ -88,7 +92,7 @@ class Scores:
             if counts:
                 self._counts[index], self._bonuses[index] = counts, bonus
             for feature, count in counts.items():
-                holders[feature] = holders[feature] + min(count, 1)
+                holders[feature] += min(count, 1)
         self._weights = {
             feature: query.weights[feature] * math.log(1 + (len(passages) - count + 0.5) / (max(count, 1) + 0.5))
             for feature, count in holders.items()
@@ -116,10 +120,9 @@ class Scores:
         return sum(map(query.weights.__getitem__, found)) / sum(map(query.weights.__getitem__, query.words))
 
     def _is_telling(self, counts: _Counts) -> bool:
-        """A part of a word, or a weak word beside stronger ones, is no match by itself."""
-        weights = self._query.weights
-        strongest = max(map(weights.__getitem__, self._query.words))
-        return any(counts.get(word, 0) >= _WORD_PART and weights[word] == strongest for word in self._query.words)
+        """One character of a word, or a weak word beside stronger ones, is no match by itself."""
+        strongest = max(map(_weight, self._query.words))
+        return any(word in counts and _weight(word) == strongest for word in self._query.words)
 
     def _score(self, index: int) -> float:
         passage = self._passages[index]

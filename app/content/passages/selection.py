@@ -12,7 +12,7 @@ _LONGEST_PASSAGE = 1200
 # Of the best score. Passages this good are all wanted, and those this weak never are.
 _AS_GOOD, _WEAKEST = 0.9, 0.25
 # A reply of this length just takes one more passage of 400 characters that scores 0.6 of the best.
-_USUAL_LENGTH = 2000
+_USUAL_LENGTH = 1850
 # How much of what follows the best passage comes with it: more where it starts a definition or a section.
 _SEQUEL, _BODY = 400, 700
 
@@ -138,7 +138,7 @@ def select_passages(content: str, query: str, room: int, least_room: int) -> Sel
 
 def _is_worth(share: float, length: int, spent: int) -> bool:
     """The chance of holding the answer falls steeply with the score, and must pay for a reply that grows."""
-    return share >= _AS_GOOD or (share / 0.6) ** 4 >= (length + 200) / 600 * (spent / _USUAL_LENGTH) ** 2
+    return share >= _AS_GOOD or (share / 0.6) ** 4 >= (length + 200) / 600 * (spent / _USUAL_LENGTH) ** 4
 
 
 def _with_context(passages: list[Passage], index: int) -> list[int]:
