@@ -8,7 +8,6 @@ from io import BytesIO
 
 import httpx
 
-from app import __version__
 from app.content import json_text, sniff
 from app.content.decoding import decode
 from app.content.excerpt import Body, Excerpt, excerpt
@@ -16,6 +15,7 @@ from app.errors import ToolError
 from app.models.base import join_notes
 from app.models.request import HttpRequestArguments, HttpRequestReply
 from app.net import budget
+from app.net.identity import OWN_NAME
 from app.net.policy import AddressPolicy
 from app.net.response import Response, fill, page_limit
 from app.tools.request_body import encode_body, encode_upload
@@ -34,7 +34,7 @@ _SLACK = 16
 async def http_request(arguments: HttpRequestArguments, call: Call) -> HttpRequestReply:
     if arguments.select:
         json_text.check(arguments.select)
-    headers = {"user-agent": f"agent-webtools/{__version__}"}
+    headers = {"user-agent": OWN_NAME}
     headers |= {name.lower(): value for name, value in (arguments.headers or {}).items()}
     content = None
     if arguments.files:
