@@ -4,11 +4,13 @@ import asyncio
 import importlib
 import logging
 import time
-from collections.abc import AsyncIterator
+from collections.abc import AsyncIterator, Mapping
 from contextlib import asynccontextmanager
 from typing import TYPE_CHECKING, Literal
 
 from app.browser import faults
+from app.browser.fetched import Fetched
+from app.browser.group import PageGroup
 from app.browser.locate import find_browser
 from app.browser.rendered import NotAPage, Order, Rendered
 from app.browser.tasks import spawn
@@ -73,19 +75,25 @@ class Browser:
         wait_for: str | None = None,
         selector: str | None = None,
         screenshot: bool = False,
+        headers: Mapping[str, str] | None = None,
+        click: tuple[str, ...] = (),
+        fetched: Fetched | None = None,
+        group: PageGroup | None = None,
     ) -> Rendered:
         """`seconds` includes the wait for a turn. Raises `NotAPage` or `ToolError`."""
         policy = policy or self._network.policy
         target = parse_url(url)
-        order = Order(target, policy, time.monotonic() + seconds, wait_for, selector, screenshot)
+        order = Order(
+            target, policy, time.monotonic() + seconds, wait_for, selector, screenshot, headers or {}, click, fetched
+        )
         delay = "The browser was busy with other pages"
         try:
             async with asyncio.timeout(seconds), self._turn(self._render_turns):
                 delay = f"The browser had not read the page after {seconds:.0f} s"
                 try:
-                    return await self._render_once(order, fresh=False)
+                    return await self._render_once(order, group, fresh=False)
                 except faults.Interrupted:
-                    return await self._render_once(order, fresh=True)
+                    return await self._render_once(order, None, fresh=True)
         except NotAPage as file:
             # The HTTP client is to fetch the file, and needs the password too.
             if target.userinfo and keeps_origin(target, address := parse_url(file.url)):
@@ -116,11 +124,13 @@ class Browser:
             except async_api.Error as error:
                 raise faults.load_failure(error.message, tab.destination or url, tab.gate) from None
 
-    async def _render_once(self, order: Order, *, fresh: bool) -> Rendered:
+    async def _render_once(self, order: Order, group: PageGroup | None, *, fresh: bool) -> Rendered:
         pool = await self._pool()
         from app.browser.visit import visit
 
-        async with pool.lend(instrumented=True, fresh=fresh) as tab:
+        url = order.url
+        kind = (url.scheme, url.userinfo, url.netloc, order.policy, tuple(order.headers.items()))
+        async with pool.lend(instrumented=True, fresh=fresh, group=group, kind=kind) as tab:
             return await visit(tab, order)
 
     @asynccontextmanager

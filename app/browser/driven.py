@@ -43,14 +43,21 @@ class DrivenPage:
         self.clock = Clock(tab.session)
         self.read_by = order.deadline - min(_READING_SECONDS, (order.deadline - time.monotonic()) / 4)
         self._pictures = order.screenshot
-        self._selectors = {
-            name: css for name, css in (("waitFor", order.wait_for), ("selector", order.selector)) if css
-        }
+        self.clicked_at: float | None = None
+        self.is_stopped = False
+        """The page's scripts hung, and no longer run."""
         self._searches_left = _MAX_SEARCHED_DOCUMENTS
 
     def is_showing(self, load: Load) -> bool:
         navigation = self.navigation
         return navigation.shown is load and not (navigation.coming or navigation.failure or navigation.bodiless)
+
+    def begin_step(self) -> None:
+        """A click starts the page's limits afresh, and may lead to another document."""
+        self.clicked_at = time.monotonic()
+        self.tab.stays, self.tab.declined, self.tab.reads_only = False, None, True
+        self.navigation.begin_step()
+        self.traffic.polls.reset()
 
     async def pause(self, seconds: float = LONGEST_PAUSE_SECONDS) -> None:
         """Let real time pass, until the network or the navigation has news."""
@@ -88,7 +95,7 @@ class DrivenPage:
             if not self.tab.chromium.is_running:
                 raise Error("The browser is gone")
 
-    async def step(self, seconds: float, awaits: Callable[[NetworkRequest, float], bool] | None) -> Look:
+    async def step(self, order: Order, seconds: float, awaits: Callable[[NetworkRequest, float], bool] | None) -> Look:
         """Run the page for `seconds`, then look. Its clock stands still for the requests that `awaits` names."""
 
         def may_stand_still() -> bool:
@@ -104,18 +111,19 @@ class DrivenPage:
                 while self.traffic.documents and self._searches_left:
                     self._searches_left -= 1
                     await self.scripts.open_declared_roots(self.traffic.documents.pop())
-                return await self._look()
+                return await self.look(order)
         except TimeoutError:
             if self.navigation.coming:
                 raise ScriptFailed from None
         await self.tab.session.send("Emulation.setScriptExecutionDisabled", {"value": True})
         await self.tab.session.send("Runtime.terminateExecution")
-        look = await self._look()
+        self.is_stopped = True
+        look = await self.look(order)
         if not look.size:
             raise faults.out_of_time("The page's scripts hung before it showed anything")
         return replace(look, hung=True)
 
-    async def _look(self) -> Look:
+    async def look(self, order: Order) -> Look:
         now = time.monotonic()
         # Scrolling while rows are on their way could use up the one event that would load the next.
         scroll = not any(
@@ -123,9 +131,9 @@ class DrivenPage:
             for request in self.traffic.open.values()
         )
         look = await self.scripts.look(
-            list(self._selectors.values()), scroll=scroll, pictures=self._pictures, answered=self.traffic.take_news()
+            list(order.selectors.values()), scroll=scroll, pictures=self._pictures, answered=self.traffic.take_news()
         )
-        for (name, css), matches in zip(self._selectors.items(), look.matches, strict=True):
+        for (name, css), matches in zip(order.selectors.items(), look.matches, strict=True):
             if matches is None:
                 message = f"{name}: {css!r} is not valid CSS. It takes one like `main .price`."
                 raise ToolError("invalid_argument", message)

@@ -46,6 +46,11 @@ def crashed() -> ToolError:
     return ToolError("browser_unavailable", "The browser crashed on this page. Try again, or use another source.")
 
 
+def unreadable() -> ToolError:
+    advice = 'Try render="never", or another source.'
+    return ToolError("conversion_failed", f"The page kept the browser from reading it. {advice}")
+
+
 def out_of_time(what: str) -> ToolError:
     return ToolError("timeout", f"{what}. Try again, or use another source.")
 

@@ -56,6 +56,10 @@ class Navigation:
     def reloads(self) -> int:
         return self._visits[urldefrag(self.shown.url).url] - 1 if self.shown else 0
 
+    def begin_step(self) -> None:
+        self._visits.clear()
+        self.download, self.follows_history = None, True
+
     def _load_of(self, event: Event) -> Load | None:
         return next(
             (load for load in (self.coming, self.shown) if load and load.request_id == event["requestId"]), None

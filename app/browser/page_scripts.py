@@ -15,16 +15,32 @@ from typing import Any
 from playwright.async_api import CDPSession, Error
 
 from app.page_signs import MOUNT_IDS
+from app.page_states import PAGER
 
 Event = dict[str, Any]
-_SCRIPTS = ("tree", "watch", "time", "hidden", "serialise", "scroll", "rows", "look", "unfold", "exports")
+_SCRIPTS = (
+    "tree",
+    "watch",
+    "time",
+    "hidden",
+    "serialise",
+    "scroll",
+    "rows",
+    "look",
+    "unfold",
+    "labels",
+    "click",
+    "exports",
+)
 _SOURCE = "\n".join((Path(__file__).parent / "scripts" / f"{name}.js").read_text("utf-8") for name in _SCRIPTS)
-PAGE_SCRIPT = f'(() => {{"use strict";\nconst MOUNT_IDS = {json.dumps(MOUNT_IDS)};\n{_SOURCE}}})();'
+_SIGNS_SOURCE = f"const MOUNT_IDS = {json.dumps(MOUNT_IDS)}, PAGER = /{PAGER}/i;"
+PAGE_SCRIPT = f'(() => {{"use strict";\n{_SIGNS_SOURCE}\n{_SOURCE}}})();'
 _EXPORTS = 'window[Symbol.for("webtools")]'
 PICTURE_SCRIPT = f"{_EXPORTS}.drawShaders()"
 _COUNTS = ("size", "covered", "gained", "lost", "noticed")
 _SIGNS = ("placeholder", "changed", "scrolled", "working", "scrolling", "endless", "virtual", "figures")
 _MAX_FRAMES = 30
+_MAX_LABELS = 60
 _MAX_CLOSED_ROOTS = 1000
 
 
@@ -82,6 +98,27 @@ class Look:
         return replace(self, **counts, **signs, loaded=self.loaded and frame.loaded, matches=matches)
 
 
+@dataclass(frozen=True, slots=True)
+class Target:
+    """What a step of `click` names."""
+
+    context: int | None
+    """Its frame's, or None in the main document."""
+    fit: int
+    """Higher for a better match."""
+    label: str
+    open_tab: str
+    """The label of the tab that is open beside it."""
+    turns_page: bool
+    is_repeatable: bool
+    """It is a "Next" or a "Load more", and no page number."""
+    in_pager: bool
+    others: int
+    """How many more match as well, and have not been clicked."""
+    disabled: bool
+    submits: bool
+
+
 class PageScripts:
     def __init__(self, session: CDPSession) -> None:
         self._session = session
@@ -111,6 +148,22 @@ class PageScripts:
                     await self._call_with_node("addFrameBody", owner["backendNodeId"], body)
         markup: str | None = await self._call("serialise", {"limit": limit})
         return markup
+
+    async def aim(self, step: str) -> Target | None:
+        """The best match in the page and its frames. From now on, none of them submits a form."""
+        found = [Target(context, **seen) for context, seen in await self._call_all("aim", {"step": step}) if seen]
+        return max(found, key=lambda target: target.fit, default=None)
+
+    async def click(self, target: Target) -> None:
+        """Clicks what `aim` last found, when the clock next runs."""
+        await self._call("click", {}, target.context)
+
+    async def labels(self) -> list[str]:
+        listed = [label for _, labels in await self._call_all("labels", {}) for label in labels or ()]
+        return list(dict.fromkeys(listed))[:_MAX_LABELS]
+
+    async def has_refused_form(self) -> bool:
+        return any(refused for _, refused in await self._call_all("hasRefusedForm", {}))
 
     async def unfold(self, limit: int) -> int:
         """Lay the page out for a picture. Gives the full height of the box that it scrolls in, or 0."""
@@ -146,6 +199,13 @@ class PageScripts:
         if "exceptionDetails" in answer:
             raise ScriptFailed(answer["result"].get("description"))
         return answer["result"].get("value")
+
+    async def _call_all(self, name: str, options: Event) -> list[tuple[int | None, Any]]:
+        """The answer of the main document and of each frame, with its context."""
+        answers: list[tuple[int | None, Any]] = [(None, await self._call(name, options))]
+        for context in (await self._frame_contexts()).values():
+            answers.append((context, await self._call_frame(name, options, context)))
+        return answers
 
     async def _call_frame(self, name: str, options: Event, context: int) -> Any:
         with suppress(ScriptFailed):

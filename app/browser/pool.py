@@ -3,14 +3,17 @@
 import asyncio
 import time
 from collections import deque
-from collections.abc import AsyncIterator
+from collections.abc import AsyncIterator, Hashable
 from contextlib import asynccontextmanager
 from typing import Any
+from weakref import WeakKeyDictionary
 
 from playwright.async_api import Error
 
 from app.browser import faults
 from app.browser.chromium import Chromium
+from app.browser.context import Context
+from app.browser.group import PageGroup
 from app.browser.tab import Tab
 from app.browser.tasks import spawn
 from app.net.client import Network
@@ -29,6 +32,8 @@ class Pool:
         self._chromium = chromium
         self._network = network
         self._spares: deque[asyncio.Task[Tab | None]] = deque()
+        self._groups: WeakKeyDictionary[PageGroup, dict[Hashable, asyncio.Task[Tab | None]]] = WeakKeyDictionary()
+        """The latest tab of each kind."""
         self._chores: set[asyncio.Task[Any]] = set()
         self._tabs: set[Tab] = set()
         self._lent = self._users = 0
@@ -58,14 +63,29 @@ class Pool:
                 tab.gate.close()
 
     @asynccontextmanager
-    async def lend(self, *, instrumented: bool, fresh: bool = False, locale: str | None = None) -> AsyncIterator[Tab]:
-        """Raises `Interrupted` if the tab, the browser or the driver dies."""
+    async def lend(
+        self,
+        *,
+        instrumented: bool,
+        fresh: bool = False,
+        locale: str | None = None,
+        group: PageGroup | None = None,
+        kind: Hashable = None,
+    ) -> AsyncIterator[Tab]:
+        """The tabs of one `group` and `kind` share a context.
+
+        Raises `Interrupted` if the tab, the browser or the driver dies.
+        """
         self._lent += 1
         self._users += 1
-        if instrumented and self._spares and not fresh:
+        latest = self._groups.setdefault(group, {}) if group else {}
+        if (beside := latest.get(kind)) and (not beside.done() or _context_to_join(beside.result())):
+            opening = spawn(self._chores, self._open(instrumented, beside=beside))
+        elif instrumented and self._spares and not fresh:
             opening = self._spares.popleft()
         else:
             opening = spawn(self._chores, self._open(instrumented, locale))
+        latest[kind] = opening
         tab = None
         try:
             # Shielded, because a context whose opening was cancelled could never be closed.
@@ -81,7 +101,8 @@ class Pool:
         finally:
             self._users -= 1
             self._last_used = time.monotonic()
-            if tab:
+            # A group's gate stays open for the page that takes this one's turn.
+            if tab and not (group and self._usable):
                 tab.gate.close()
             if self._usable:
                 spawn(self._chores, self._replace(opening))
@@ -90,8 +111,11 @@ class Pool:
         while self.takes_calls and len(self._spares) < _SPARES:
             self._spares.append(spawn(self._chores, self._open(instrumented=True)))
 
-    async def _open(self, instrumented: bool, locale: str | None = None) -> Tab | None:
-        tab = Tab(self._chromium, await self._network.open_gate())
+    async def _open(
+        self, instrumented: bool, locale: str | None = None, beside: asyncio.Task[Tab | None] | None = None
+    ) -> Tab | None:
+        shared = beside and _context_to_join(await beside)
+        tab = Tab(shared or Context(self._chromium, await self._network.open_gate()))
         self._tabs.add(tab)
         try:
             async with asyncio.timeout(_STEP_SECONDS):
@@ -117,3 +141,7 @@ class Pool:
         except (Error, TimeoutError):
             # Only the end of the browser will free this context.
             self._usable = False
+
+
+def _context_to_join(tab: Tab | None) -> Context | None:
+    return tab.context if tab and tab.context.takes_tabs else None

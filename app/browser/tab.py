@@ -1,16 +1,17 @@
-"""A fresh context with one page, whose only way out is its own gate."""
+"""One page of a context, and the judge of its requests."""
 
 import asyncio
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from contextlib import suppress
 
 import httpx
-from playwright.async_api import BrowserContext, CDPSession, Error, Page
+from playwright.async_api import CDPSession, Error, Page
 
-from app.browser.chromium import Chromium
+from app.browser.context import Context
+from app.browser.fetched import Fetched
+from app.browser.headers import OriginHeaders
 from app.browser.page_scripts import PAGE_SCRIPT, PICTURE_SCRIPT, Event
 from app.net.client import USER_AGENT
-from app.net.gate import Gate
 from app.net.urls import keeps_origin
 from app.screen import VIEW_HEIGHT, VIEW_WIDTH
 
@@ -40,9 +41,9 @@ _BLANK_IMAGE = {
 
 
 class Tab:
-    def __init__(self, chromium: Chromium, gate: Gate) -> None:
-        self.chromium = chromium
-        self.gate = gate
+    def __init__(self, context: Context) -> None:
+        self.context, self.chromium, self.gate = context, context.chromium, context.gate
+        context.tabs += 1
         self.skips_media = False
         self.destination: str | None = None
         """The URL that the page last set out for."""
@@ -50,28 +51,23 @@ class Tab:
         """The page may not leave its document."""
         self.declined: str | None = None
         """Where it would have gone."""
+        self.reads_only = False
+        """The page may neither post a form nor change data."""
+        self.refused_write = False
         self.withholds: Callable[[Event], bool] = lambda _: False
         """Whether a script's request is left unsent and unanswered."""
         self.ended: asyncio.Future[None] = asyncio.get_running_loop().create_future()
         """Done once the page has crashed or closed. Protocol calls to a crashed page never return."""
-        self._context: BrowserContext | None = None
+        self._opened: Page | None = None
+        self._fetched: Fetched | None = None
+        self._headers: OriginHeaders | None = None
 
     async def open(self, *, instrumented: bool, locale: str | None = None) -> None:
         """Call `aclose` afterwards, even if this fails."""
-        self._context = await self.chromium.browser.new_context(
-            proxy={"server": self.gate.url, "bypass": "<-loopback>"},
-            locale=locale,
-            # A render sets its own view, in `_set_drawn`.
-            no_viewport=instrumented,
-            viewport=None if instrumented else {"width": VIEW_WIDTH, "height": VIEW_HEIGHT},
-            accept_downloads=False,
-            service_workers="block",
-        )
-        self.page = await self._context.new_page()
+        self.page = self._opened = await self.context.new_page(instrumented=instrumented, locale=locale)
         self.page.on("crash", self._end)
         self.page.on("close", self._end)
-        self._context.on("page", self._close_popup)
-        self.session: CDPSession = await self._context.new_cdp_session(self.page)
+        self.session: CDPSession = await self.page.context.new_cdp_session(self.page)
         self.session.on("Fetch.requestPaused", self._judge_request)
         await self.session.send(
             "Emulation.setUserAgentOverride", _IDENTITY | ({"acceptLanguage": locale} if locale else {})
@@ -91,7 +87,7 @@ class Tab:
             self.session.send("Page.addScriptToEvaluateOnNewDocument", {"source": PAGE_SCRIPT}),
         )
 
-    async def navigate(self, url: httpx.URL) -> None:
+    async def navigate(self, url: httpx.URL, headers: Mapping[str, str], fetched: Fetched | None) -> None:
         """A password in the address would be copied into every link, so it is given only in answer to a challenge."""
         answered: set[str] = set()
 
@@ -108,8 +104,16 @@ class Tab:
 
         if url.userinfo:
             self.session.on("Fetch.authRequired", answer)
-            # Only a request that is paused reports its challenge, so all are.
-            await self.session.send("Fetch.enable", {"handleAuthRequests": True})
+        if headers:
+            self._headers = OriginHeaders(self.session, self.main_frame, url, headers)
+        if url.userinfo or headers:
+            # Only a request that is paused reports its challenge or takes headers, so all are.
+            await self.session.send("Fetch.enable", {"handleAuthRequests": bool(url.userinfo)})
+        if fetched:
+            self._fetched = fetched
+            # One by one, since a cookie that the browser refuses would take the others with it.
+            setting = (self.session.send("Network.setCookie", cookie) for cookie in fetched.cookies_to_set(url.host))
+            await asyncio.gather(*setting, return_exceptions=True)
         await self.session.send("Page.navigate", {"url": str(url.copy_with(userinfo=b""))})
 
     async def prepare_for_pictures(self) -> None:
@@ -128,19 +132,11 @@ class Tab:
         )
 
     async def aclose(self) -> None:
-        self.gate.close()
-        if self._context:
-            await self._context.close()
+        await self.context.release(self._opened)
 
     def _end(self, _: Page) -> None:
         if not self.ended.done():
             self.ended.set_result(None)
-
-    async def _close_popup(self, popup: Page) -> None:
-        """Popups are blocked, but a full browser allows one after a click. Its documents are not judged."""
-        self.gate.withdraw_allowed_hosts()
-        with suppress(Error):
-            await popup.close()
 
     async def _judge_request(self, event: Event) -> None:
         """Unlike `page.route`, this sees every hop of a redirect, and before it is sent."""
@@ -152,7 +148,10 @@ class Tab:
             self.destination = event["request"]["url"]
         if kind in ("XHR", "Fetch") and self.withholds(event):
             return
-        if leaves and self.stays and "redirectedRequestId" not in event:
+        if self.reads_only and _writes(event):
+            self.refused_write |= leaves or kind != "Document"
+            command, details = "Fetch.failRequest", {"errorReason": "Aborted"}
+        elif leaves and self.stays and "redirectedRequestId" not in event:
             self.declined = self.destination
             command, details = "Fetch.failRequest", {"errorReason": "Aborted"}
         elif kind == "Image" and self.skips_media:
@@ -160,10 +159,24 @@ class Tab:
         elif kind in _MEDIA and self.skips_media:
             command, details = "Fetch.failRequest", {"errorReason": "Aborted"}
         elif kind == "Document" and await self.gate.is_stranger(event["request"]["url"]):
+            if leaves and self.context.tabs > 1:
+                # The other tabs still need their host, so this page starts again in a context of its own.
+                self._end(self.page)
+                return
             if leaves:
-                self.gate.withdraw_allowed_hosts()
+                self.context.withdraw_allowed_hosts()
             else:
                 # The page around the frame still needs its own host.
                 command, details = "Fetch.failRequest", {"errorReason": "BlockedByClient"}
+        if leaves and self._fetched:
+            command, details, self._fetched = "Fetch.fulfillRequest", self._fetched.answer(), None
+        if self._headers and command == "Fetch.continueRequest":
+            details = self._headers.overrides(event)
         with suppress(Error):
             await self.session.send(command, {"requestId": event["requestId"], **details})
+
+
+def _writes(event: Event) -> bool:
+    """A script's POST is let through, since many lists ask for their rows with one."""
+    method: str = event["request"]["method"]
+    return method != "GET" if event["resourceType"] == "Document" else method in ("PUT", "PATCH", "DELETE")

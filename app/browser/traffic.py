@@ -7,6 +7,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from urllib.parse import urlsplit
 
+from app.browser.answers import Answers, can_be_named
 from app.browser.page_scripts import Event
 from app.browser.tab import Tab
 from app.page_signs import TRACKER_HOSTS
@@ -42,6 +43,8 @@ class NetworkRequest:
     """An async script of another site, which is mostly a tracker and at times a widget."""
     is_poll: bool = False
     is_late_module: bool = False
+    may_be_named: bool = False
+    """In `dataUrls`."""
     status: int = 0
     size: int = 0
     error: str = ""
@@ -69,6 +72,7 @@ class Traffic:
         self.compiled_at = 0.0
         """When the modules that have arrived will be ready to run."""
         self.polls = Polls()
+        self.answers = Answers(tab.session)
         tab.withholds = self._withholds
         self.open: dict[str, NetworkRequest] = {}
         self.failed: list[NetworkRequest] = []
@@ -135,6 +139,7 @@ class Traffic:
             request.is_foreign_extra = request.is_foreign and kind == "Script" and sent["initialPriority"] == "Low"
             request.is_late_module = kind == "Script" and self._is_parsed and "Origin" in sent["headers"]
             request.is_poll = kind in (*_DATA, "Script") and not request.is_mute and self.polls.add(sent)
+            request.may_be_named = request.is_data and can_be_named(sent)
         self.open[event["requestId"]] = request
 
     def _on_headers(self, event: Event) -> None:
@@ -150,6 +155,7 @@ class Traffic:
     def _on_response(self, event: Event) -> None:
         if request := self.open.get(event["requestId"]):
             request.status, request.active_at = event["response"]["status"], time.monotonic()
+            request.may_be_named &= request.status == 200 and event["response"]["mimeType"].endswith(("json", "/plain"))
             # The body of an error is often left unread, and then the request is never reported as finished.
             if request.status >= 400 or request.status == 204:
                 self._on_end(event)
@@ -172,6 +178,8 @@ class Traffic:
             self.failed.append(request)
         if request.kind == "Document":
             self.documents.append(event["requestId"])
+        if request.may_be_named and not (request.is_mute or request.error):
+            self.answers.add(event["requestId"], request.url, request.size)
         if request.is_late_module and not request.is_background:
             seconds = _MODULE_SECONDS + request.size / _COMPILED_BYTES_PER_SECOND
             self.compiled_at = max(self.compiled_at, time.monotonic() + seconds)

@@ -3,12 +3,14 @@
 import asyncio
 import time
 from dataclasses import replace
+from functools import partial
 from typing import Any
 from urllib.parse import urldefrag
 
 from playwright.async_api import Error
 
 from app.browser import faults, notes
+from app.browser.clicks import Clicks
 from app.browser.clock import INSTANT_SECONDS
 from app.browser.driven import LONGEST_PAUSE_SECONDS, DrivenPage, take_screenshot
 from app.browser.navigation import Load
@@ -30,7 +32,7 @@ _SMALL_PAGE_SIZE = 300
 
 async def visit(tab: Tab, order: Order) -> Rendered:
     """Raises `Interrupted` if the tab dies."""
-    await tab.gate.admit(str(order.url), order.policy)
+    await tab.context.admit(str(order.url), order.policy)
     tab.skips_media = not order.screenshot
     memory_kills = tab.chromium.memory_kills
     reading: asyncio.Future[Any] = asyncio.create_task(_follow(DrivenPage(tab, order), order))
@@ -50,7 +52,15 @@ async def visit(tab: Tab, order: Order) -> Rendered:
 async def _follow(page: DrivenPage, order: Order) -> Rendered:
     if order.screenshot:
         await page.tab.prepare_for_pictures()
-    await page.tab.navigate(order.url)
+    await page.tab.navigate(order.url, order.headers, order.fetched)
+    rendered = await (Clicks(page, order, partial(_read, page)).run() if order.click else _read(page, order))
+    shown = page.navigation.shown
+    secrets = (*order.headers.values(), order.url.password)
+    served, answers = await page.traffic.answers.read(shown.request_id if shown else "", secrets)
+    return replace(rendered, served=served, answers=answers)
+
+
+async def _read(page: DrivenPage, order: Order) -> Rendered:
     failures = 0
     reading: Reading | None = None
     while True:
@@ -68,8 +78,7 @@ async def _follow(page: DrivenPage, order: Order) -> Rendered:
         except ScriptFailed:
             failures += page.is_showing(load)
             if failures > _MAX_SCRIPT_FAILURES:
-                advice = 'Try render="never", or another source.'
-                raise ToolError("conversion_failed", f"The page kept the browser from reading it. {advice}") from None
+                raise faults.unreadable() from None
             await page.pause()
 
 
@@ -80,7 +89,9 @@ class Reading:
         self._page = page
         self._order = order
         self.load = load
-        self._readiness = Readiness(load.shown_at, awaited=bool(order.wait_for))
+        self._readiness = Readiness(max(load.shown_at, page.clicked_at or 0), awaited=bool(order.wait_for))
+        self._follows_click = load.shown_at < (page.clicked_at or 0)
+        """The document has been read before. All that it now shows is new, so only its last version is wanted."""
         self._versions = Versions()
         self.kept: Rendered | None = None
 
@@ -90,7 +101,7 @@ class Reading:
         step, waits = FIRST_STEP_SECONDS, False
         while True:
             began = time.monotonic()
-            look = await page.step(step, None if waits else readiness.awaits)
+            look = await page.step(self._order, step, None if waits else readiness.awaits)
             now = time.monotonic()
             if page.navigation.shown is not self.load:
                 return None
@@ -104,7 +115,9 @@ class Reading:
             cut_short = self._reason_to_stop(look, now) if waits or step or look.hung else None
             if cut_short is not None or not (waits or step):
                 return await self._finish(look, cut_short)
-            if self._is_due(look) and self._versions.is_better(look, final=False) and not await self._keep(look):
+            if self._follows_click:
+                page.tab.stays |= readiness.has_been_seen and not (waits or look.placeholder)
+            elif self._is_due(look) and self._versions.is_better(look, final=False) and not await self._keep(look):
                 return None
             if waits:
                 step = await self._wait(began)
@@ -125,7 +138,8 @@ class Reading:
         if look.scrolled:
             polls.reset()
         replaced = self._versions.observe(look)
-        self._readiness.observe(look, now, self.load.parsed_at, replaced=replaced, series=polls.longest_series)
+        parsed_at = self.load.parsed_at and max(self.load.parsed_at, self._page.clicked_at or 0)
+        self._readiness.observe(look, now, parsed_at, replaced=replaced, series=polls.longest_series)
         polls.limit = self._readiness.patience.polls
 
     def _is_due(self, look: Look) -> bool:

@@ -1,4 +1,4 @@
-// One look at how far the page has come. `Look` in document.py describes the answer.
+// One look at how far the page has come. `Look` in page_scripts.py describes the answer.
 
 const WAITING_TEXT =
   /^[^\p{L}]*(?:(?:loading|fetching|please wait|one moment|redirecting)\b.{0,30}(?:\.\.\.|…)|loading|please wait|.{0,8}(?:[加装][载載]中|[載载]入中|正在[加载載跳获].{0,8}|请稍[候等后]|読み込み中))[^\p{L}]*$/iu;
@@ -21,6 +21,8 @@ const [HIDDEN, CLEAR, SHOWN] = [0, 1, 2];
 let latest = null;
 let kept = null;
 const keepText = () => (kept = latest);
+
+const willEnd = ({ playState, effect }) => playState === "running" && effect?.getTiming().iterations < Infinity;
 
 function isDrawn(element) {
   if (!element?.checkVisibility({ visibilityProperty: true, opacityProperty: true })) return false;
@@ -98,7 +100,6 @@ function survey(pictures) {
   const saysLeaving = (text) => text.length < 200 && LEAVING_TEXT.test(text) && !EXPIRY_TEXT.test(text);
   page.leaving = [...page.runs].some(([text, run]) => run.counts[SHOWN] && saysLeaving(text));
   // Animations change what is shown with no change to the document.
-  const willEnd = ({ playState, effect }) => playState === "running" && effect?.getTiming().iterations < Infinity;
   page.animated = document.getAnimations().some(willEnd);
   page.mutations = watched.mutations;
   return page;
@@ -139,6 +140,7 @@ function difference(before, after) {
 function look({ selectors, scroll, pictures, answered }) {
   if (window !== top && Math.min(innerWidth, innerHeight) < SMALLEST_FRAME) return null;
   const before = latest;
+  finishTransitions();
   // A style sheet that arrives changes what is shown, and not the document.
   if (!before || answered || before.animated || before.mutations !== watched.mutations) latest = survey(pictures);
   const step = difference(before ?? latest, latest);
