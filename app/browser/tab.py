@@ -11,27 +11,13 @@ from app.browser.context import Context
 from app.browser.fetched import Fetched
 from app.browser.headers import OriginHeaders
 from app.browser.page_scripts import PAGE_SCRIPT, PICTURE_SCRIPT, Event
-from app.net.client import USER_AGENT
+from app.net.identity import browser_override
 from app.net.urls import keeps_origin
 from app.screen import VIEW_HEIGHT, VIEW_WIDTH
 
 _UNDRAWN_SCALE = 1 / 32
 _MEDIA = ("Image", "Media", "Font")
 _JUDGED = [{"resourceType": kind} for kind in ("Document", "XHR", "Fetch", *_MEDIA)]
-# The client hints must agree with the user agent: left alone, they name HeadlessChrome.
-_IDENTITY: Event = {
-    "userAgent": USER_AGENT,
-    "platform": "Win32",
-    "userAgentMetadata": {
-        "brands": [{"brand": "Chromium", "version": USER_AGENT.partition("Chrome/")[2].partition(".")[0]}],
-        "fullVersionList": [],
-        "platform": "Windows",
-        "platformVersion": "10.0",
-        "architecture": "x86",
-        "model": "",
-        "mobile": False,
-    },
-}
 # A failed image runs error handlers, which replace its address or try again without end.
 _BLANK_IMAGE = {
     "responseCode": 200,
@@ -69,9 +55,8 @@ class Tab:
         self.page.on("close", self._end)
         self.session: CDPSession = await self.page.context.new_cdp_session(self.page)
         self.session.on("Fetch.requestPaused", self._judge_request)
-        await self.session.send(
-            "Emulation.setUserAgentOverride", _IDENTITY | ({"acceptLanguage": locale} if locale else {})
-        )
+        languages = [locale] if locale else self.chromium.settings.languages
+        await self.session.send("Emulation.setUserAgentOverride", browser_override(languages))
         await self.session.send("Fetch.enable", {"patterns": _JUDGED})
         tree = await self.session.send("Page.getFrameTree")
         self.main_frame: str = tree["frameTree"]["frame"]["id"]
