@@ -79,7 +79,6 @@ class Settings(BaseSettings):
 
     # The SearXNG, Firecrawl and Open WebUI routes
     app_search_seconds: PositiveFloat = 9
-    trust_app_urls: bool = False
 
     # The way out
     allow_hosts: CommaList[Annotated[HostRule, BeforeValidator(parse_host_rule)]] = []

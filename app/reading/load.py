@@ -170,8 +170,8 @@ class Load:
                 document.note = join_notes(document.note, note)
                 static = _Static(document, response.url, response.next_policy, {} if note else _validators(response))
                 if _is_picture(document) and self._request.own_files:
-                    name = f"picture{mimetypes.guess_extension(document.content_type) or '.img'}"
-                    static.file_url = await self._publish(name, body)
+                    extension = mimetypes.guess_extension(document.content_type) or ".img"
+                    static.file_url = await self._publish(f"picture{extension}", body)
                 return static
             target, policy = redirect_target(response.url, document.redirect), response.next_policy
             conditions = {}

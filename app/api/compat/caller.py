@@ -1,6 +1,7 @@
 """Searches and reads for one request. Each is limited, counted and logged as one call of the matching tool."""
 
 import asyncio
+import hashlib
 from collections.abc import AsyncIterator, Awaitable, Callable, Iterable
 from contextlib import asynccontextmanager
 from dataclasses import dataclass, field
@@ -21,6 +22,7 @@ Item = TypeVar("Item")
 T = TypeVar("T")
 # A caller's timeout is often its own hang-up too, so the reply must be on its way before then.
 _REPLY_SECONDS = 0.25
+_FOUND_SECONDS = 900
 
 
 @dataclass(frozen=True, slots=True)
@@ -46,28 +48,30 @@ class Caller:
 
     async def search(self, query: Query, seconds: float) -> Answer:
         async with self.calling("ImageSearch" if query.kind == "images" else "WebSearch"):
-            return await self.call.services.search.find(query, seconds)
+            answer = await self.call.services.search.find(query, seconds)
+        if self.settings.allow_hosts:
+            remember = self.call.services.cache.set
+            await asyncio.gather(*(remember(_found_key(row.source), b"1", _FOUND_SECONDS) for row in answer.rows))
+        return answer
 
     async def read(self, url: str, view: View, deadline: float, *, found: bool = False) -> Page:
-        """`found` marks a result of our own search. An app's URL is often another search's, and counts as one."""
+        """`found` marks an engine's URL. Apps load search results unasked, so one that we gave out counts as well."""
         services = self.call.services
-        trusted = self.settings.trust_app_urls and not found
-        policy = services.network.policy if trusted else services.network.policy.after_public_page
+        found = found or bool(self.settings.allow_hosts and await services.cache.get(_found_key(url)))
+        policy = services.network.policy.after_public_page if found else services.network.policy
         request = PageRequest(url, policy, deadline, view, public_url=self.call.public_url, group=self.group)
-        try:
-            async with self.calling("WebFetch"):
-                return await services.reader.read(request)
-        except ToolError as error:
-            if trusted or found or "WEBTOOLS_ALLOW_HOSTS" not in error.message:
-                raise
-            advice = "Apps pass on search results, so on this route that list also needs WEBTOOLS_TRUST_APP_URLS=true."
-            raise ToolError(error.code, f"{error.message}. {advice}") from None
+        async with self.calling("WebFetch"):
+            return await services.reader.read(request)
 
     @asynccontextmanager
     async def calling(self, tool: str) -> AsyncIterator[None]:
         with self.monitor.counting(tool, via=self.via, request_id=self.request_id):
             async with shared_limits(tool, self.call.services):
                 yield
+
+
+def _found_key(url: str) -> str:
+    return f"found:{hashlib.sha256(url.partition('#')[0].rstrip('/').encode()).hexdigest()}"
 
 
 async def side_by_side(items: Iterable[Item], work: Callable[[Item], Awaitable[T]]) -> dict[Item, T | ToolError]:

@@ -6,6 +6,7 @@ import pytest
 
 from support.harness import PUBLIC
 from support.servers import eventually
+from support.standins import Hit
 
 PAGE = "<p>" + "Coroutines wait without blocking their thread. " * 6
 READERS = pytest.mark.parametrize("path", ["/v2/scrape", "/open-webui/load"])
@@ -17,13 +18,13 @@ def read(client, path, url):
 
 
 @READERS
-async def test_an_app_s_urls_do_not_get_the_allow_list_until_they_are_trusted(client, start_service, site, path):
+async def test_the_allow_list_is_for_an_app_s_own_urls_and_not_for_search_results(client, bing, site, path):
+    assert (await read(client, path, site.serve("/own", PAGE))).status_code == 200
     url = site.serve("/", PAGE)
-    response = await read(client, path, url)
-    assert (response.status_code, site.requests) == (403, [])
-    assert "WEBTOOLS_TRUST_APP_URLS=true" in response.json()["error"]
-    trusting = await start_service(trust_app_urls=True)
-    assert (await read(trusting.client, path, url)).status_code == 200
+    bing.answer([Hit("Python coroutines", url, "How python coroutines wait")])
+    assert url in (await client.get("/searxng/search", params={"q": "python coroutines"})).text
+    assert (await read(client, path, url)).status_code == 403
+    assert not site.seen("/")
 
 
 async def test_the_key_and_the_size_limit_refuse_in_the_protocol_s_form(start_service):
@@ -45,7 +46,7 @@ async def test_a_body_that_cannot_be_read_is_400(client, body):
 
 @READERS
 async def test_calls_in_flight_are_limited_counted_and_stopped_by_a_hang_up(start_service, endless, path):
-    service = await start_service(max_calls=1, trust_app_urls=True)
+    service = await start_service(max_calls=1)
     first = asyncio.create_task(read(service.client, path, endless.url))
     await endless.asked.wait()
     response = await read(service.client, path, endless.url)
