@@ -2,7 +2,7 @@
 
 import asyncio
 import hashlib
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from contextlib import suppress
 from functools import partial
 
@@ -16,6 +16,7 @@ from app.content.document import Digest, Link
 from app.errors import ToolError
 from app.net.policy import AddressPolicy
 from app.net.response import SizeLimit
+from app.net.urls import keeps_origin, parse_url
 from app.reading.backends import Backends
 from app.reading.robots import check_robots
 
@@ -28,10 +29,16 @@ _RETRY_SECONDS = 60
 
 
 async def read_linked(
-    backends: Backends, links: Iterable[Link], page: httpx.URL, policy: AddressPolicy, deadline: float
+    backends: Backends,
+    links: Iterable[Link],
+    page: httpx.URL,
+    policy: AddressPolicy,
+    deadline: float,
+    headers: Mapping[str, str] | None = None,
 ) -> dict[str, bytes]:
     """The digests of these files and of those that they link to, by URL. `policy` is the page's `next_policy`.
 
+    `headers` are the caller's, for the page's origin alone.
     Never fails: a file that is on another site, refused, too large or too slow is left out.
     """
     now = asyncio.get_running_loop().time()
@@ -48,7 +55,8 @@ async def read_linked(
 
     async def read(link: Link) -> None:
         try:
-            digest = await _cached(backends, link, page, policy, until, last_moment)
+            own = headers if headers and _is_at(page, link) else {}
+            digest = await _cached(backends, link, page, policy, own, until, last_moment)
         except Exception as error:  # noqa: BLE001
             unforeseen(error)
             return
@@ -61,11 +69,23 @@ async def read_linked(
     return digests
 
 
+def _is_at(page: httpx.URL, link: Link) -> bool:
+    with suppress(ToolError):
+        return keeps_origin(page, parse_url(link.url))
+    return False
+
+
 async def _cached(
-    backends: Backends, link: Link, page: httpx.URL, policy: AddressPolicy, until: float, last_moment: float
+    backends: Backends,
+    link: Link,
+    page: httpx.URL,
+    policy: AddressPolicy,
+    headers: Mapping[str, str],
+    until: float,
+    last_moment: float,
 ) -> Digest | None:
-    # What only the allow list could reach is not for a public page to use.
-    name = repr((__version__, link.digester, link.url, policy.led_by_public_page))
+    # What only the allow list could reach is not for a public page to use, nor what headers gave for another caller.
+    name = repr((__version__, link.digester, link.url, policy.led_by_public_page, *headers.items()))
     key = f"linked:{hashlib.sha256(name.encode()).hexdigest()}"
     if (stored := await backends.cache.get(key)) is not None:
         with suppress(msgspec.DecodeError):
@@ -73,7 +93,7 @@ async def _cached(
             return known
     try:
         async with asyncio.timeout_at(last_moment):
-            digest, seconds = await _fetch(backends, link, page, policy, until)
+            digest, seconds = await _fetch(backends, link, page, policy, headers, until)
     except (ToolError, TimeoutError) as error:
         if isinstance(error, ToolError) and error.code == "busy":
             return None  # That says nothing about the file.
@@ -85,10 +105,10 @@ async def _cached(
 
 
 async def _fetch(
-    backends: Backends, link: Link, page: httpx.URL, policy: AddressPolicy, until: float
+    backends: Backends, link: Link, page: httpx.URL, policy: AddressPolicy, own: Mapping[str, str], until: float
 ) -> tuple[Digest | None, float]:
     """A file's digest, and how long it may be kept."""
-    headers = {"accept": link.accept, "referer": f"{page.scheme}://{page.netloc.decode()}/"}
+    headers = {"referer": f"{page.scheme}://{page.netloc.decode()}/", **own, "accept": link.accept}
     robots = partial(check_robots, backends)
     async with (
         asyncio.timeout_at(until),

@@ -10,8 +10,10 @@ from pathlib import Path
 
 import httpx
 
-from app.browser import NotAPage
+from app.browser import Fetched, NotAPage
+from app.content.clicked import convert_states
 from app.content.convert import convert, convert_or_list_links, render_reason
+from app.content.data_urls import find_data_urls
 from app.content.document import Document, Source, TextFormat
 from app.errors import ToolError
 from app.files.roots import storage_errors
@@ -55,6 +57,8 @@ class _Static:
     validators: dict[str, str] = field(default_factory=dict)
     status: int = 200
     file_url: str | None = None
+    fetched: Fetched | None = None
+    """For the browser, unless it may be given a better answer."""
 
 
 class Load:
@@ -64,6 +68,7 @@ class Load:
         self._backends, self._request = backends, request
         self._view, self._deadline = request.view, request.deadline
         self._limit = page_limit(backends.settings.max_page_bytes)
+        self._has_left_origin = False
 
     async def run(self, previous: Page | None) -> Page:
         """`previous` is returned if the origin says that it has not changed."""
@@ -113,7 +118,7 @@ class Load:
             self._limit.check(size := path.stat().st_size)
             budget.draw(size)
             body = await asyncio.to_thread(path.read_bytes)
-        document = await self._convert(body, url)
+        document = await self._backends.workers.run(convert, self._source(body, url, "", 200, False))
         if document.failure:
             raise document.failure
         page = Page.of(document, url, note=document.render_reason and "A saved page is read without its scripts.")
@@ -149,7 +154,7 @@ class Load:
                 headers={"accept": accept, **(name or {}), **self._headers_for(target), **conditions},
                 cookies=cookies,
                 policy=policy,
-                before_hop=partial(check_robots, self._backends),
+                before_hop=self._before_hop,
             ) as response:
                 if response.status == 304 and previous and conditions:
                     if str(response.url) == previous.final_url:
@@ -169,6 +174,8 @@ class Load:
             if not document.redirect:
                 document.note = join_notes(document.note, note)
                 static = _Static(document, response.url, response.next_policy, {} if note else _validators(response))
+                if not (note or (document.failure and document.failure.code == "blocked")):
+                    static.fetched = Fetched(response.status, response.headers, body, cookies)
                 if _is_picture(document) and self._request.own_files:
                     extension = mimetypes.guess_extension(document.content_type) or ".img"
                     static.file_url = await self._publish(f"picture{extension}", body)
@@ -180,6 +187,10 @@ class Load:
             if document.render_reason and self._view.render != "never" and target == response.url:
                 return _Static(document, response.url, response.next_policy)
         raise too_many_redirects(_MAX_REFRESHES)
+
+    async def _before_hop(self, url: httpx.URL, policy: AddressPolicy) -> None:
+        self._has_left_origin = bool(self._view.headers) and not self._headers_for(url)
+        await check_robots(self._backends, url, policy)
 
     async def _read_framed(self, frame: Document, url: httpx.URL, policy: AddressPolicy) -> Page | None:
         """The document that a page frames, after the page's own few words. None if the page is to be read instead."""
@@ -224,7 +235,7 @@ class Load:
     async def _render_or_keep(self, url: httpx.URL, static: _Static) -> Page:
         document = static.document
         try:
-            page = await self._render(url)
+            page = await self._render(url, static)
         except NotAPage as file:
             # The page's script led to a file, which the browser does not read.
             fetched = await self._fetch(parse_url(file.url), static.next_policy)
@@ -246,8 +257,12 @@ class Load:
             return _page(static, "Scripts removed most of this page, so this is its text without them.")
         return page
 
-    async def _render(self, url: httpx.URL) -> Page:
-        policy = self._request.policy
+    async def _render(self, url: httpx.URL, static: _Static | None = None) -> Page:
+        policy, headers, fetched = self._request.policy, dict(self._view.headers), static.fetched if static else None
+        if static and fetched:
+            userinfo = url.userinfo if keeps_origin(url, static.final_url) else b""
+            url, policy = static.final_url.copy_with(userinfo=userinfo), static.next_policy
+            headers = self._headers_for(url)
         await check_robots(self._backends, url, policy)
         view = await self._backends.browser.render(
             str(url),
@@ -256,11 +271,19 @@ class Load:
             wait_for=self._view.wait_for,
             selector=self._view.selector,
             screenshot=self._view.format == "screenshot",
+            headers=headers,
+            click=self._view.click,
+            fetched=fetched,
+            group=self._request.group,
         )
-        budget.draw(len(view.html))
+        budget.draw(sum(len(state.html) for state in view.states) or len(view.html))
         if self._backends.settings.respect_robots:
             await check_robots(self._backends, parse_url(view.url), policy)
-        document = await self._convert(view.html, view.url, "text/html; charset=utf-8", view.status, rendered=True)
+        run = self._backends.workers.run
+        source = self._source(
+            b"" if view.states else view.html, view.url, "text/html; charset=utf-8", view.status, True
+        )
+        document = await (run(convert_states, source, view.states) if view.states else run(convert, source))
         failure = document.failure
         if view.status >= 400 and not (failure and failure.code == "blocked"):
             raise status_error(view.status, text="" if failure else document.content)
@@ -275,17 +298,13 @@ class Load:
         if view.screenshot:
             page.file_url = await self._publish("screenshot.png", view.screenshot)
             page.content, page.content_type = page.file_url, "image/png"
+        elif view.answers:
+            page.data_urls = await run(find_data_urls, document.content, view.served, view.answers)
         return page
 
     async def _publish(self, name: str, content: bytes) -> str:
         with storage_errors():
             return await asyncio.to_thread(self._backends.links.publish, name, content, self._request.public_url)
-
-    async def _convert(
-        self, body: bytes, url: str, content_type: str = "", status: int = 200, *, rendered: bool = False
-    ) -> Document:
-        source = self._source(body, url, content_type, status, rendered)
-        return await self._backends.workers.run(convert, source)
 
     async def _convert_with_links(self, body: bytes, response: Response) -> Document:
         run = self._backends.workers.run
@@ -295,7 +314,13 @@ class Load:
             # What stands before the page that it leads to is often no HTML, but nothing or a line of text.
             if len(body) < _SUBSTANTIAL and refresh[1].partition("#")[0] != source.url.partition("#")[0]:
                 return Document("", "", redirect=refresh[1])
-        read = partial(read_linked, self._backends, page=response.url, policy=response.next_policy)
+        read = partial(
+            read_linked,
+            self._backends,
+            page=response.url,
+            policy=response.next_policy,
+            headers=self._headers_for(response.url),
+        )
         document = await run(convert_or_list_links, source)
         if isinstance(document, list):
             source = replace(source, linked=await read(document, deadline=self._deadline))
@@ -316,8 +341,8 @@ class Load:
         return replace(source, exclude=view.exclude, links=view.links, seconds=seconds, query=self._request.query)
 
     def _headers_for(self, url: httpx.URL) -> dict[str, str]:
-        """The caller's headers go to the origin that it named, and no other."""
-        if self._view.headers and keeps_origin(parse_url(self._request.url), url):
+        """The caller's headers go to the origin that it named, and no other. Nor may another lead back to them."""
+        if self._view.headers and not self._has_left_origin and keeps_origin(parse_url(self._request.url), url):
             return dict(self._view.headers)
         return {}
 

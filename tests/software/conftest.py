@@ -12,13 +12,13 @@ def installed():
 
 @pytest.fixture
 def fetch(service, program):  # noqa: F811
-    """WebFetch with nothing but a URL. Each part that it names as left out must be there to read."""
+    """WebFetch whose reply is whole. Each part that it names as left out must be there to read."""
 
-    async def fetch(url):
-        reply = await service.ok("WebFetch", url=url)
+    async def fetch(url, **arguments):
+        reply = await service.ok("WebFetch", url=url, **arguments)
         assert not reply["truncated"]
         for part in reply.get("omitted", ()):
-            assert (await service.ok("WebFetch", url=url, selector=part["selector"]))["content"]
+            assert (await service.ok("WebFetch", url=url, selector=part["selector"], **arguments))["content"]
         return reply
 
     return fetch

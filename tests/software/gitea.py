@@ -1,4 +1,4 @@
-"""A Gitea on loopback, with a README, a source file, a pull request, a thread and two pages of issues."""
+"""A Gitea on loopback, with a README, a source file, a pull request, a thread, two pages of issues and a secret."""
 
 import base64
 import getpass
@@ -84,6 +84,7 @@ COMMENTS = [
     ("alice", "> I see it too\n\nThanks, the period was wrong."),
 ]
 OTHER_ISSUES = ["Add Longsand", "Neap tides are too high", "支持农历日期", "Export as CSV", "Document the datum"]
+PRIVATE = "The bar at Skerry has silted up to within two metres of the surface."
 PASSWORD = "only-for-this-test"
 
 
@@ -133,3 +134,6 @@ async def _fill(client):
     await send(f"{repo}/pulls", title="Use the lunar period", body="The moon sets the pace.", head="lunar", base="main")
     for title in OTHER_ISSUES:
         await send(f"{repo}/issues", user="bruno", title=title)
+
+    await send("/user/repos", name="soundings", private=True, default_branch="main")
+    await send("/repos/alice/soundings/contents", files=[file("create", "README.md", PRIVATE)], message="Sound the bar")

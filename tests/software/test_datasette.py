@@ -24,8 +24,10 @@ async def test_next_page_gives_every_row_once(fetch, installed, tmp_path):
         replies = [await fetch(f"{url}/harbour/readings")]
         for _ in range(2):
             replies.append(await fetch(replies[-1]["nextPage"]))
+        clicked = words(await fetch(f"{url}/harbour/readings", click=["Next page"] * 4))
     text = "".join(map(words, replies))
     assert_in_order(
         text, "12 rows", "| harbour | height |", *(f"| {n} | {at} | {height} |" for n, at, height in READINGS)
     )
     assert text.count("| Skerry |") == 6 and "nextPage" not in replies[-1]
+    assert "\n".join(f"| {n} | {at} | {height} |" for n, at, height in READINGS) in clicked

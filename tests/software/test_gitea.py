@@ -3,10 +3,11 @@
 import re
 import shutil
 
+import httpx
 import pytest
 
 from support.processes import ROOT, require
-from tests.software.gitea import COMMENTS, OPENING, OTHER_ISSUES, SOURCE, gitea
+from tests.software.gitea import COMMENTS, OPENING, OTHER_ISSUES, PASSWORD, PRIVATE, SOURCE, gitea
 from tests.software.replies import assert_in_order, words
 
 pytestmark = pytest.mark.slow
@@ -64,3 +65,25 @@ async def test_next_page_leads_through_a_list_and_ends(fetch, repository):
     last = await fetch(first["nextPage"])
     assert_in_order(words(first) + words(last), *reversed(OTHER_ISSUES))
     assert "nextPage" not in last
+
+
+async def test_click_gives_a_whole_list_and_another_tab(fetch, repository):
+    text = words(await fetch(f"{repository}/issues", click=["Next", "Next"]))
+    assert [text.count(title) for title in OTHER_ISSUES] == [1] * len(OTHER_ISSUES)
+    text = words(await fetch(f"{repository}/pulls/2", click="files changed"))
+    assert_in_order(text, "The moon sets the pace.", "\n-PERIOD = 12.0\n+PERIOD = 12.42\n")
+
+
+@pytest.mark.parametrize("render", ["auto", "always"])
+async def test_headers_read_a_private_repository(fetch, service, repository, render):
+    root, url = repository.removesuffix("/alice/tides"), repository.replace("tides", "soundings")
+    async with httpx.AsyncClient(base_url=root) as client:
+        wanted = {"name": render, "scopes": ["read:repository"]}
+        token = (await client.post("/api/v1/users/alice/tokens", json=wanted, auth=("alice", PASSWORD))).json()["sha1"]
+        await client.post("/user/login", data={"user_name": "alice", "password": PASSWORD})
+        cookie = "; ".join(f"{name}={value}" for name, value in client.cookies.items())
+    raw = f"{url}/raw/branch/main/README.md"
+    assert PRIVATE in words(await fetch(url, headers={"Cookie": cookie}, render=render))
+    assert PRIVATE in words(await fetch(raw, headers={"Authorization": f"token {token}"}, render=render))
+    for address in (url, raw):
+        assert not (await service.call("WebFetch", url=address, render=render))["ok"]

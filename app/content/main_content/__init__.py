@@ -4,6 +4,7 @@ The page is read into arrays (`page`), and each block of text gets features (`fe
 (`model`). Whole parts are then kept or dropped (`selection`), and the tree is cut down to them (`prune`).
 """
 
+import numpy as np
 from turbohtml import Document, Element
 
 from app.content.document import Omission
@@ -15,6 +16,7 @@ from app.content.main_content.omissions import name_omissions
 from app.content.main_content.page import read_page
 from app.content.main_content.prune import prune
 from app.content.main_content.selection import select_blocks
+from app.page_states import CLICKED
 
 
 def keep_main_content(document: Document, schema_types: str, url: str) -> tuple[Element, list[Omission]] | None:
@@ -29,6 +31,9 @@ def keep_main_content(document: Document, schema_types: str, url: str) -> tuple[
         layout = Layout(page)
         furniture = certain_furniture(layout)
         kept = select_blocks(layout, shipped_model().estimate(layout), furniture)
+        if clicked := set(document.select(f"[{CLICKED}]")):
+            is_clicked = np.array([element in clicked for element in page.tree.elements])
+            kept |= page.tree.inside(is_clicked)[page.blocks.owner] & ~furniture & ~layout.in_landmark("nav")
         if not kept.any():
             return None
         omitted = name_omissions(layout, kept, furniture)
