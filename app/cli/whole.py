@@ -3,9 +3,9 @@
 import re
 import sys
 
-from app.content.landmarks import page_mark
+from app.content.landmarks import PAGE_LEVEL, Title, landmarks
 from app.errors import ToolError
-from app.models.base import Failure, Reply
+from app.models.base import Failure, Reply, join_notes
 from app.models.fetch import FetchedPage, PagesReply, WebFetchArguments, WebFetchReply
 from app.net.userinfo import without_userinfo
 from app.tools.run import shared_limits
@@ -38,7 +38,7 @@ async def _complete(page: FetchedPage, arguments: WebFetchArguments, call: Call)
     """Adds the pages of a PDF that one call had no time for. The next page of a list is another document."""
     # The URL as it was given holds the password, and is the one that the headers are for.
     url = next(url for url in arguments.url if without_userinfo(url) == page.url).partition("#")[0]
-    done = 0
+    done, notes = 0, [page.note]
     while later := _LATER_PAGES.fullmatch(page.next_page or ""):
         if later[1] not in (page.url.partition("#")[0], page.final_url.partition("#")[0]) or int(later[2]) <= done:
             break
@@ -48,8 +48,16 @@ async def _complete(page: FetchedPage, arguments: WebFetchArguments, call: Call)
             raise ToolError(rest.error.code, f"The pages from {done} on could not be read. {rest.error.message}")
         assert isinstance(rest, WebFetchReply)
         # Either part may hold something of the other's pages.
-        mark = re.compile(rf"^{re.escape(page_mark(done))}$", re.MULTILINE)
-        start = mark.search(rest.content)
-        before = mark.split(page.content, 1)[0] if start else page.content
-        page.content = f"{before.rstrip()}\n\n{rest.content[start.start() if start else 0 :]}"
-        page.total_length, page.next_page, page.note = len(page.content), rest.next_page, rest.note
+        before, after = page.content[: _start_of(page.content, done)], rest.content[_start_of(rest.content, done) :]
+        page.content = f"{before.rstrip()}\n\n{after}"
+        page.total_length, page.next_page = len(page.content), rest.next_page
+        notes.append(rest.note)
+    if len(notes) > 1:
+        of_parts = (note and f"Part {number}: {note}" for number, note in enumerate(notes, 1))
+        page.note = join_notes(f"This was read in {len(notes)} parts, which are joined.", *of_parts)
+
+
+def _start_of(content: str, number: int) -> int:
+    """Where the pages from this one on start."""
+    marks = (mark for mark in landmarks(content) if isinstance(mark, Title) and mark.level == PAGE_LEVEL)
+    return next((mark.start for mark in marks if int(mark.text.split()[1]) >= number), len(content))

@@ -2,7 +2,10 @@
 
 import re
 
-_USERINFO = re.compile(r"^([a-z][a-z0-9+.-]*:[/\\]*)[^/\\?#]*@", re.I)
+# The second form is a password whose /, ? or # is not escaped: what follows the colon is no port.
+_USERINFO = re.compile(
+    r"^([a-z][a-z0-9+.-]*:[/\\]*+)(?:[^/\\?#]*@|[^/\\?#:@\[]*:(?!\d*(?:[/\\?#]|$))[^@]*@)", re.IGNORECASE
+)
 
 
 def without_userinfo(url: str) -> str:

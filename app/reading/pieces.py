@@ -94,4 +94,5 @@ def _piece(offer: Offer, room: int) -> Piece:
             return Piece(passages, True, note=offer.note)
         return piece_at(offer.page, offer.passages.offset, room)
     outline = paging.fit_outline(offer.outline, room // 3)
+    outline = outline if any(heading.offset for heading in outline) else []
     return replace(piece_at(offer.page, offer.start, room - paging.outline_size(outline), offer.note), outline=outline)

@@ -175,3 +175,9 @@ async def test_a_body_is_read_from_a_file(tmp_path, site):
     missing = await run_webtools(tmp_path, "request", site.url, "-d", "@other.json")
     assert [(seen.body, seen.headers["content-type"]) for seen in site.requests] == [(sent, "application/json")]
     assert missing.code == 2 and "other.json: No such file" in missing.stderr
+
+
+async def test_fetch_all_prints_a_document_past_the_limit_of_a_reply(tmp_path, site):
+    text = "".join(f"Line {number} of the log.\n" for number in range(10_000))
+    finished = await run_webtools(tmp_path, "fetch", "--all", site.serve("/", text, "text/plain"))
+    assert (finished.code, finished.stdout) == (0, text) and "offset" not in finished.stderr

@@ -8,6 +8,7 @@ from aiohttp import web
 
 from app.api.readable import readable
 from app.models.fetch import PagesReply, WebFetchArguments
+from app.net.userinfo import without_userinfo
 from tests.tools.test_web_fetch import article, manual
 
 
@@ -150,3 +151,16 @@ async def test_a_weak_match_is_called_one(service, site):
     url = site.serve("/a", manual())
     assert "few of query's words" in (await service.ok("WebFetch", url=url, query="zeppelin crew ticket price"))["note"]
     assert "few of" not in (await service.ok("WebFetch", url=url, query="what does the zeppelin weigh"))["note"]
+
+
+@pytest.mark.parametrize(
+    ("url", "shown"),
+    [
+        ("http://token@a.test/", "http://a.test/"),
+        ("http://me:p@ss@a.test/@me", "http://a.test/@me"),
+        ("http://me:p#s/s@a.test/", "http://a.test/"),
+        *((url, url) for url in ("http://a.test:80/@me", "http://[::1]/@me", "http://a.test/a:b@c")),
+    ],
+)
+def test_where_the_password_of_a_url_ends(url, shown):
+    assert without_userinfo(url) == shown

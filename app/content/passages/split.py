@@ -105,7 +105,9 @@ class _Splitter:
             is_list = _ITEM.match(paragraph[0])
             text = without_link_targets(paragraph[0]) if len(paragraph[0]) <= self._longest and not is_list else ""
             is_phrase = 0 < len(text) <= _LONGEST_TERM and not _ENDS_A_SENTENCE.search(text[-10:])
-            if is_phrase and _CODE_NAME.match(text):
+            if text == "---":
+                self._term = self._label = ()
+            elif is_phrase and _CODE_NAME.match(text):
                 self._add_term(Passage(*paragraph.span(), text, "term", tuple(self._headings.values())))
             elif is_phrase and len(text) <= _LONGEST_LABEL:
                 self._add_label(*paragraph.span())
