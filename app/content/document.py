@@ -35,6 +35,8 @@ class Source:
     """How long the conversion may take. A reader that would need longer returns a part, and says so."""
     query: str | None = None
     """What the caller is after, which may choose that part."""
+    max_bytes: int = 50_000_000
+    """The most that a file in an archive may unpack to."""
     exclude: str | None = None
     """A selector for parts of a web page to leave out."""
 

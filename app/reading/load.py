@@ -337,7 +337,7 @@ class Load:
         view = self._view
         wanted: TextFormat = "text" if view.format == "screenshot" or view.format == "map" else view.format
         seconds = self._deadline - _CONVERSION_SECONDS - asyncio.get_running_loop().time()
-        source = Source(body, url, content_type, status, rendered, view.selector, wanted)
+        source = Source(body, url, content_type, status, rendered, view.selector, wanted, max_bytes=self._limit.size)
         return replace(source, exclude=view.exclude, links=view.links, seconds=seconds, query=self._request.query)
 
     def _headers_for(self, url: httpx.URL) -> dict[str, str]:
