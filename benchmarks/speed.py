@@ -32,18 +32,27 @@ IDLE_SECONDS = 10
 
 
 async def peer(bench: Rig, name: str, urls: list[str], at_once: int, browser: str = "") -> tuple[Run, float]:
+    measured = await run_peer(bench, "run", {"peer": name, "urls": urls, "at_once": at_once, "browser": browser})
+    return Run(**measured["run"]), measured["memory_mb"]
+
+
+async def run_peer(bench: Rig, module: str, job: dict[str, Any]) -> Any:
+    """What a module of benchmarks.peers makes of a job, in the peers' environment and with no way out."""
     result = bench.folder / "peer.json"
     dead_proxy = dict.fromkeys(("http_proxy", "https_proxy"), str(bench.settings["proxy"])) | {"no_proxy": "127.0.0.1"}
     quiet = {"LITELLM_LOCAL_MODEL_COST_MAP": "True", "CRAWL4AI_NO_CLOUD_NOTICE": "1"}
     env = os.environ | dead_proxy | quiet | {"CRAWL4_AI_BASE_DIRECTORY": str(bench.folder)}
     process = await asyncio.create_subprocess_exec(
-        *(PEER_PYTHON, "-m", "benchmarks.peers.run", result), cwd=ROOT, env=env, stdin=asyncio.subprocess.PIPE, stdout=2
+        *(PEER_PYTHON, "-m", f"benchmarks.peers.{module}", result),
+        cwd=ROOT,
+        env=env,
+        stdin=asyncio.subprocess.PIPE,
+        stdout=2,
     )
-    await process.communicate(json.dumps({"peer": name, "urls": urls, "at_once": at_once, "browser": browser}).encode())
+    await process.communicate(json.dumps(job).encode())
     if process.returncode:
-        sys.exit(f"{name} failed")
-    measured = json.loads(result.read_text())
-    return Run(**measured["run"]), measured["memory_mb"]
+        sys.exit(f"{job.get('peer', module)} failed")
+    return json.loads(result.read_text())
 
 
 async def fetch(bench: Rig, urls: list[str], at_once: int, **options: str) -> Run:
