@@ -8,10 +8,11 @@ from collections.abc import Callable
 from dataclasses import fields, replace
 from importlib import import_module
 from pkgutil import resolve_name
+from urllib.parse import quote, unquote
 
 from app.content import sniff
 from app.content.document import Digest, Document, Link, Source
-from app.content.formats.limits import unreadable
+from app.content.formats.limits import encrypted, unreadable
 from app.content.formats.links import list_links
 from app.content.landmarks import PAGE_LEVEL, Title, landmarks
 from app.content.link_addresses import trim_links
@@ -23,7 +24,15 @@ from app.unicode import well_formed
 _READERS = {
     sniff.PDF: "pdf",
     sniff.DOCX: "word",
+    sniff.DOC: "doc",
     sniff.PPTX: "powerpoint",
+    sniff.PPT: "ppt",
+    sniff.ODT: "odf",
+    sniff.ODP: "odf",
+    sniff.RTF: "rtf",
+    sniff.EPUB: "epub",
+    sniff.MHTML: "inner_pages",
+    sniff.ZIP: "archive",
     sniff.XLSX: "excel",
     sniff.XLS: "excel",
     sniff.ODS: "ods",
@@ -34,11 +43,9 @@ _READERS = {
     sniff.MARKDOWN: "markdown",
     **dict.fromkeys(sniff.PICTURES, "picture"),
 }
-_UNSUPPORTED = {
-    sniff.DOC: "a Word 97-2003 file (.doc); only .docx can be read",
-    sniff.PPT: "a PowerPoint 97-2003 file (.ppt); only .pptx can be read",
-    sniff.ENCRYPTED_OFFICE: "an Office file that is encrypted with a password",
-}
+_MAX_ARCHIVE_DEPTH = 4
+# A file in a zip is read as if it were on a site of its own, whose addresses are then turned into the zip's.
+_ARCHIVE_SITE = "https://archive.invalid/"
 
 
 def convert_or_list_links(source: Source) -> Document | list[Link]:
@@ -83,13 +90,15 @@ def _kind(source: Source) -> str:
     return sniff.HTML if source.rendered else sniff.media_type(source.body, source.content_type, source.url)
 
 
-def convert(source: Source) -> Document:
+def convert(source: Source, depth: int = 0) -> Document:
     """Raises ToolError where anything but HTML cannot be read. A page's failure is in its Document."""
     kind = _kind(source)
     if kind == sniff.HTML:
         from app.content.html.read import read_html
 
         return _storable(read_html(source))
+    if kind == sniff.GZIP or (kind == sniff.ZIP and source.url.partition("#")[2]):
+        return _convert_member(source, kind, depth)
     document = _storable(_read(source, kind))
     if not document.content or document.content.isspace():
         raise ToolError("no_content", f"The response ({kind}) holds no text. Try another URL.")
@@ -105,17 +114,42 @@ def convert(source: Source) -> Document:
     return replace(document, anchors=_anchors(document.content))
 
 
+def _convert_member(source: Source, kind: str, depth: int) -> Document:
+    """The file in a gzip, or the one in a zip that the URL's fragment names."""
+    from app.content.formats import archive
+
+    if depth >= _MAX_ARCHIVE_DEPTH:
+        raise unreadable("too_large", f"This has archives inside one another more than {_MAX_ARCHIVE_DEPTH} deep.")
+    url, _, fragment = source.url.partition("#")
+    body, name, rest = archive.unpack(source, kind, fragment)
+    inner = _ARCHIVE_SITE + quote(name) if name else url
+    document = convert(replace(source, body=body, url=f"{inner}#{rest}" if rest else inner, content_type=""), depth + 1)
+    if document.failure:
+        raise document.failure
+
+    def relocate(text: str | None) -> str | None:
+        return text.replace(_ARCHIVE_SITE, f"{url}#") if text and name else text
+
+    content = relocate(document.content) or ""
+    anchors = document.anchors if content == document.content else _anchors(content)
+    if name:
+        anchors = {unquote(fragment): anchors[rest]} if rest in anchors else {}
+    # A page in an archive has no site for a browser to open, or to be led on by.
+    document = replace(document, redirect=None, framed=None, render_reason=None, unread=[], anchors=anchors)
+    return replace(document, content=content, note=relocate(document.note), next_page=relocate(document.next_page))
+
+
 def _storable(document: Document) -> Document:
     """An escape in a page's data can make text that neither the cache nor a reply could hold."""
     return replace(document, **{field.name: well_formed(getattr(document, field.name)) for field in fields(document)})
 
 
 def _read(source: Source, kind: str) -> Document:
+    if kind == sniff.ENCRYPTED_OFFICE:
+        raise encrypted("Office file")
     if kind not in _READERS and not sniff.is_text(kind):
-        what = _UNSUPPORTED.get(
-            kind, f"a binary file ({kind}, {len(source.body):,} bytes), which cannot be read as text"
-        )
-        raise unreadable("unsupported_type", f"This is {what}.")
+        what = f"a binary file ({kind}, {len(source.body):,} bytes)"
+        raise unreadable("unsupported_type", f"This is {what}, which cannot be read as text.")
     reader = _READERS.get(kind, "text")
     if source.selector:
         if not kind.endswith(("/xml", "+xml")):

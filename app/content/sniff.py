@@ -1,8 +1,11 @@
 """What a body really is. The bytes decide; the header and the URL only settle what the bytes leave open."""
 
 import codecs
+import io
 import mimetypes
 import re
+import zipfile
+import zlib
 from pathlib import PurePosixPath
 from urllib.parse import unquote
 
@@ -23,11 +26,18 @@ DOCX = "application/vnd.openxmlformats-officedocument.wordprocessingml.document"
 XLSX = "application/vnd.openxmlformats-officedocument.spreadsheetml.sheet"
 PPTX = "application/vnd.openxmlformats-officedocument.presentationml.presentation"
 ODS = "application/vnd.oasis.opendocument.spreadsheet"
+ODT = "application/vnd.oasis.opendocument.text"
+ODP = "application/vnd.oasis.opendocument.presentation"
+EPUB = "application/epub+zip"
+OFD = "application/ofd"
+RTF = "application/rtf"
+MHTML = "application/x-mimearchive"
 DOC = "application/msword"
 XLS = "application/vnd.ms-excel"
 PPT = "application/vnd.ms-powerpoint"
 ENCRYPTED_OFFICE = "application/encrypted"
 ZIP = "application/zip"
+GZIP = "application/gzip"
 BINARY = "application/octet-stream"
 PICTURES = frozenset(f"image/{name}" for name in ("png", "apng", "jpeg", "gif", "webp", "bmp", "tiff", "avif"))
 
@@ -42,6 +52,8 @@ _EXTENSIONS = {kind.mime: f".{kind.extension}" for kind in filetype.types} | {
     XML: ".xml",
     RSS: ".rss",
     ATOM: ".atom",
+    OFD: ".ofd",
+    MHTML: ".mht",
     "application/yaml": ".yaml",
     "application/x-ndjson": ".jsonl",
     "text/javascript": ".js",
@@ -59,7 +71,7 @@ _ALIASES = {
     "application/javascript": "text/javascript",
     "application/x-javascript": "text/javascript",
 }
-_TEXT_TYPE = re.compile(r"^text/|[/+-](?:json|ndjson|xml|yaml|toml|javascript|sh|sql|graphql|urlencoded)$")
+_TEXT_TYPE = re.compile(r"^text/|[/+-](?:json|ndjson|xml|yaml|toml|javascript|sh|sql|graphql|urlencoded|mimearchive)$")
 
 _CONTROL_BYTES = bytes([*range(0x09), 0x0B, *range(0x0E, 0x1B), *range(0x1C, 0x20)])
 # Readers accept stray output before a PDF's header. Its binary comment tells it from text that quotes a header.
@@ -67,9 +79,12 @@ _PDF_HEADER = re.compile(rb"\A\s*%PDF-\d|%PDF-\d\.\d\s+% ?[\x80-\xff]")
 _OFFICE_FIRST_ENTRY = re.compile(rb"\[Content_Types\]|\[trash\]|_rels/|docProps/|customXml/|word/|xl/|ppt/")
 _OFFICE_FOLDER = re.compile(rb"PK\x03\x04.{26}(word|xl|ppt)/", re.DOTALL)
 _OFFICE_FOLDERS = {b"word": DOCX, b"xl": XLSX, b"ppt": PPTX}
+_OFD_FIRST_ENTRY = re.compile(rb"/?(?:OFD\.xml|Doc_0/)")
+_SELF_NAMED = {ODT, ODP, ODS, EPUB}
+_MHTML_HEADER = re.compile(rb"\s*(?:[\w-]+:.*\n(?:[ \t].*\n)*){0,20}?Content-Type: *multipart/related", re.IGNORECASE)
 _OLE_HEADER = b"\xd0\xcf\x11\xe0\xa1\xb1\x1a\xe1"
 _OLE_STREAMS = {
-    f"{name}\0".encode("utf-16-le"): kind
+    f"{name.lower()}\0".encode("utf-16-le"): kind
     for name, kind in [
         ("EncryptedPackage", ENCRYPTED_OFFICE),
         ("WordDocument", DOC),
@@ -102,6 +117,8 @@ def media_type(head: bytes, content_type: str = "", url: str = "") -> str:
     named = _ALIASES.get(named, named)
     if _PDF_HEADER.search(head[:1024]):
         return PDF
+    if _MHTML_HEADER.match(head[:4096].removeprefix(codecs.BOM_UTF8)):
+        return MHTML
     if head.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
         return _text_type(head[:HEAD_BYTES].decode("utf-16", "replace"), declared, named)
     if binary := _binary_type(head, declared, named, wide="utf-16" in content_type.lower()):
@@ -123,19 +140,24 @@ def is_text(media_type: str) -> bool:
 
 
 def url_suffix(url: str) -> str:
-    """The lower-case extension of the file that a URL names, with its dot, or an empty string."""
+    """The lower-case extension of the file that a URL names, with its dot, or an empty string. Of a.csv.gz, .csv."""
     path = re.sub(r"^\w+://[^/]*|[?#].*", "", url)
-    return PurePosixPath(unquote(path)).suffix.lower()
+    return PurePosixPath(unquote(path).lower().removesuffix(".gz")).suffix
 
 
 def _binary_type(head: bytes, declared: str, named: str, *, wide: bool) -> str | None:
+    if head.startswith((b"PK\x03\x04", b"PK\x05\x06")) and (listed := _type_by_directory(head)):
+        return listed
+    if head.startswith(b"PK\x03\x04") and _OFD_FIRST_ENTRY.match(head, 30):
+        return OFD
     if head.startswith(b"PK\x03\x04") and _OFFICE_FIRST_ENTRY.match(head, 30):
         folder = _OFFICE_FOLDER.search(head)
         return _OFFICE_FOLDERS[folder[1]] if folder else _first_of((declared, named), {DOCX, XLSX, PPTX}) or ZIP
     magic: str | None = filetype.guess_mime(head[:8192]) if head else None
     if head.startswith(_OLE_HEADER):
         # A file's own streams are listed before those of the objects embedded in it.
-        streams = [(at, kind) for name, kind in _OLE_STREAMS.items() if (at := head.find(name)) >= 0]
+        folded = head.lower()
+        streams = [(at, kind) for name, kind in _OLE_STREAMS.items() if (at := folded.find(name)) >= 0]
         return min(streams)[1] if streams else magic or _first_of((declared, named), {DOC, XLS, PPT}) or BINARY
     sample = head[:4096]
     controls = len(sample) - len(sample.translate(None, _CONTROL_BYTES))
@@ -148,6 +170,27 @@ def _binary_type(head: bytes, declared: str, named: str, *, wide: bool) -> str |
     # A label is believed only for formats whose signature we could not have checked.
     unverifiable = (kind for kind in (declared, named) if kind and not is_text(kind) and kind not in _EXTENSIONS)
     return next((kind for kind in unverifiable if kind != BINARY), BINARY)
+
+
+def _type_by_directory(body: bytes) -> str | None:
+    """What a zip is, if all of it is here: its directory is at its end."""
+    try:
+        with zipfile.ZipFile(io.BytesIO(body)) as archive:
+            entries = {entry.filename.replace("\\", "/").lstrip("/"): entry for entry in archive.infolist()}
+            # The head of a file may end with a zip that is stored in it.
+            if min((entry.header_offset for entry in archive.infolist()), default=0):
+                return None
+            label = entries.get("mimetype")
+            if label and label.compress_type <= zipfile.ZIP_DEFLATED and not label.flag_bits & 1:
+                named = archive.open(label).read(100).decode("latin-1").strip().removesuffix("-template")
+                if named in _SELF_NAMED:
+                    return named
+    except (zipfile.BadZipFile, zlib.error, EOFError, ValueError, NotImplementedError):
+        return None
+    if "OFD.xml" in entries:
+        return OFD
+    folders = {name.partition("/")[0].encode() for name in entries} if "_rels/.rels" in entries else set()
+    return next((kind for folder, kind in _OFFICE_FOLDERS.items() if folder in folders), ZIP)
 
 
 def _text_type(text: str, declared: str, named: str) -> str:

@@ -5,7 +5,7 @@ import sys
 import pytest
 
 from app.errors import ToolError
-from support.samples import ENGLISH, image, read, xlsx, zipped
+from support.samples import ENGLISH, image, read, xlsx
 
 
 @pytest.mark.parametrize("content_type", ["text/html", "application/pdf", "text/plain", ""])
@@ -16,9 +16,7 @@ def test_a_page_is_html_whatever_it_is_called(content_type):
 
 
 @pytest.mark.parametrize(
-    "body",
-    [image("ICO"), gzip.compress(b"text"), zipped({"a.txt": "text"}), bytes(range(256))],
-    ids=["ico", "gz", "zip", "?"],
+    "body", [image("ICO"), gzip.compress(bytes(range(256))), bytes(range(256))], ids=["ico", "gz", "?"]
 )
 def test_binary_points_to_file_download(body):
     with pytest.raises(ToolError, match=r"binary.*FileDownload") as refusal:

@@ -1,19 +1,22 @@
+import datetime
+
 import pytest
 from docx.oxml import parse_xml
 from docx.oxml.ns import nsdecls
-from pptx.chart.data import CategoryChartData
+from pptx.chart.data import CategoryChartData, XyChartData
 from pptx.enum.chart import XL_CHART_TYPE
 
 from app.content.formats import package
 from app.errors import ToolError
-from support.samples import compound_file, deck, declaring_size, read, unzipped, word, xlsx, zipped
+from support.samples import deck, declaring_size, read, unzipped, word, xlsx, zipped
 
 BOX = (0, 0, 100, 100)
 
 
 def word_with(body, **parts):
     files = unzipped(word(lambda document: None))
-    spaces = nsdecls("w", "m", "r") + ' xmlns:mc="http://schemas.openxmlformats.org/markup-compatibility/2006"'
+    spaces = nsdecls("w", "m", "r", "a", "wp", "c", "dgm") + ' xmlns:v="urn:schemas-microsoft-com:vml"'
+    spaces += ' xmlns:mc="http://schemas.openxmlformats.org/markup-compatibility/2006"'
     files["word/document.xml"] = f"<w:document {spaces}><w:body>{body}</w:body></w:document>"
     for name, content in parts.items():
         files[f"word/{name}.xml"] = f"<w:{name} {spaces}>{content}</w:{name}>"
@@ -184,8 +187,167 @@ def test_files_without_text_are_refused():
     assert refusal(word(lambda document: None)).startswith("no_content")
 
 
+def field(instruction, result="", form=""):
+    def mark(step, inner=""):
+        return f'<w:r><w:fldChar w:fldCharType="{step}">{inner}</w:fldChar></w:r>'
+
+    begin = mark("begin", form and f"<w:ffData>{form}</w:ffData>")
+    return f"{begin}<w:r><w:instrText>{instruction}</w:instrText></w:r>{mark('separate')}{result}{mark('end')}"
+
+
 @pytest.mark.parametrize(
-    ("stream", "cause"), [("WordDocument", ".doc)"), ("PowerPoint Document", ".ppt)"), ("EncryptedPackage", "password")]
+    ("runs", "text"),
+    [
+        (
+            run("ten ", "<w:strike/>") + run("yuan ", "<w:dstrike/>") + run("12", '<w:strike w:val="0"/>'),
+            "~~ten yuan~~ 12",
+        ),
+        (
+            field(r' HYPERLINK "https://example.org/a b" \l "c"', run("one") + run(" two")) + run("."),
+            "[one two](https://example.org/a%20b#c).",
+        ),
+        (field(r' HYPERLINK \l "_Toc1"', run("Tides")), "Tides"),
+        (
+            f'<w:fldSimple w:instr="HYPERLINK https://example.org/">{run("a")}</w:fldSimple>',
+            "[a](https://example.org/)",
+        ),
+        (field("FORMCHECKBOX", form='<w:checkBox><w:default w:val="0"/><w:checked/></w:checkBox>'), "☑"),
+        (field("FORMCHECKBOX", form='<w:checkBox><w:default w:val="0"/></w:checkBox>'), "☐"),
+        (
+            field(
+                "FORMDROPDOWN",
+                form='<w:ddList><w:result w:val="1"/><w:listEntry w:val="a"/><w:listEntry w:val="b"/></w:ddList>',
+            ),
+            "b",
+        ),
+        (field(r"eq \o\ac(□,√)") + field(r"EQ \f(a+1,\r(2))"), "☑(a+1)/(√2)"),
+        (field(r'EQ \* jc2 \* "Font:宋体" \o\ad(\s\up 9(gǎng),港)'), "港"),
+        (field(r'SYMBOL 163 \f "Symbol"'), "≤"),
+        ('<w:r><w:sym w:font="Wingdings 2" w:char="0052"/><w:sym w:font="Symbol" w:char="F06D"/></w:r>', "☑μ"),
+        (run("þ", '<w:rFonts w:ascii="Wingdings"/>'), "☑"),
+        (f"<w:r><w:ruby><w:rt>{run('gǎng')}</w:rt><w:rubyBase>{run('港')}</w:rubyBase></w:ruby></w:r>", "港"),
+        ('<w:r><w:pict><v:shape><v:textpath string="红头"/></v:shape></w:pict></w:r>', "红头"),
+    ],
 )
-def test_legacy_and_encrypted_files_are_named(stream, cause):
-    assert cause in refusal(compound_file(stream))
+def test_word_runs(runs, text):
+    assert read(word_with(f"<w:p>{runs}</w:p>")).content == text
+
+
+def test_word_hides_by_style_and_by_shape():
+    styles = (
+        '<w:style w:styleId="A"><w:rPr><w:vanish/></w:rPr></w:style>'
+        '<w:style w:styleId="B"><w:basedOn w:val="A"/></w:style>'
+    )
+    box = f"<w:txbxContent><w:p>{run('unseen')}</w:p></w:txbxContent>"
+    styled, shown = run("unseen", '<w:rStyle w:val="B"/>'), run("Shown", '<w:vanish w:val="0"/>')
+    files = unzipped(
+        word_with(
+            f'<w:p>{styled}<w:r><wp:anchor><wp:docPr hidden="1"/>{box}</wp:anchor>'
+            f'<v:shape style="visibility:hidden">{box}</v:shape></w:r></w:p>'
+            f'<w:p><w:pPr><w:pStyle w:val="B"/></w:pPr>{run("unseen")}{shown}</w:p>'
+        )
+    )
+    assert read(zipped(files | {"word/styles.xml": f"<w:styles {nsdecls('w')}>{styles}</w:styles>"})).content == "Shown"
+
+
+def math(name, properties="", **parts):
+    inner = "".join(
+        f"<m:{part}>{text if '<' in text else f'<m:r><m:t>{text}</m:t></m:r>'}</m:{part}>"
+        for part, text in parts.items()
+    )
+    return f"<m:{name}><m:{name}Pr>{properties}</m:{name}Pr>{inner}</m:{name}>"
+
+
+SUM = math("nary", '<m:chr m:val="∑"/>', sub="𝑘=0", sup="n", e=math("f", num="1", den="k"))
+
+
+@pytest.mark.parametrize(
+    ("omml", "tex"),
+    [
+        (math("d", e=math("f", '<m:type m:val="noBar"/>', num="n", den="k")), r"\binom{n}{k}"),
+        (math("func", fName=math("limLow", e="lim", lim="n→∞"), e="a"), r"\lim_{n→∞} a"),
+        (SUM, r"\sum_{k=0}^{n} \frac{1}{k}"),
+        (math("rad", deg="3", e="x") + math("rad", deg="", e="y"), r"\sqrt[3]{x}\sqrt{y}"),
+        (math("d", '<m:begChr m:val="["/>', e=math("acc", e="x")), r"[\hat{x})"),
+        (math("m", mr="<m:e><m:r><m:t>a</m:t></m:r></m:e>" * 2), r"\begin{matrix}a & a\end{matrix}"),
+        (math("sSup", e="x", sup="2") + "<w:del><m:r><m:t>+1</m:t></m:r></w:del>", "x^{2}"),
+    ],
+)
+def test_equations(omml, tex):
+    assert read(word_with(f"<w:p><m:oMath>{omml}</m:oMath></w:p>")).content == f"${tex}$"
+
+
+def word_referring(body, kind, name, content):
+    files = unzipped(word_with(body))
+    entry = f'<Relationship Id="it" Type="x/{kind}" Target="{name}"/></Relationships>'.encode()
+    listing = "word/_rels/document.xml.rels"
+    return zipped(files | {listing: files[listing].replace(b"</Relationships>", entry), f"word/{name}": content})
+
+
+def graphic(element):
+    return f"<w:p><w:r><w:drawing><a:graphicData>{element}</a:graphicData></w:drawing></w:r></w:p>"
+
+
+def chart_xml(kind, data):
+    files = unzipped(deck(lambda it: it.slides.add_slide(it.slide_layouts[6]).shapes.add_chart(kind, *BOX, data)))
+    return next(content for name, content in files.items() if name.startswith("ppt/charts/chart"))
+
+
+def test_charts_in_word_keep_their_formats_and_their_own_x_values():
+    dated = CategoryChartData(number_format="0.0%")
+    dated.categories = [datetime.date(2026, 2, 1), datetime.date(2026, 3, 1)]
+    dated.add_series("Rate", [None, 0.075])
+    scattered = XyChartData()
+    scattered.add_series("A").add_data_point(1, 2)
+    scattered.add_series("B").add_data_point(3, 4)
+    line, scatter = (
+        read(word_referring(graphic('<c:chart r:id="it"/>'), "chart", "chart.xml", chart_xml(*chart))).content
+        for chart in ((XL_CHART_TYPE.LINE, dated), (XL_CHART_TYPE.XY_SCATTER, scattered))
+    )
+    assert line == "Chart\n\n| Series | 2026-02-01 | 2026-03-01 |\n| --- | --- | --- |\n| Rate |  | 7.5% |"
+    assert scatter == "Chart\n\n| Series | 1 |\n| --- | --- |\n| A | 2 |\n\n| Series | 3 |\n| --- | --- |\n| B | 4 |"
+
+
+def test_smartart_is_a_tree():
+    points = "".join(
+        f'<pt modelId="{name}"><a:p><a:r><a:t>{name}</a:t></a:r></a:p></pt>' for name in ("Tugs", "Pilots", "Port")
+    )
+    links = [("0", "Port", 0), ("Port", "Tugs", 1), ("Port", "Pilots", 0), ("Tugs", "Port", 0)]
+    connections = "".join(
+        f'<cxn srcId="{parent}" destId="{child}" srcOrd="{order}"/>' for parent, child, order in links
+    )
+    model = f'<m {nsdecls("a")}><ptLst>{points}<pt modelId="0" type="doc"/></ptLst><cxnLst>{connections}</cxnLst></m>'
+    body = word_referring(graphic('<dgm:relIds r:dm="it"/>'), "diagramData", "data.xml", model)
+    assert read(body).content == "- Port\n  - Pilots\n  - Tugs"
+
+
+@pytest.mark.parametrize(
+    ("name", "content"),
+    [
+        ("a.html", "<!DOCTYPE html><p>Text<i hidden>unseen</i>"),
+        ("a.rtf", r"{\rtf1 Text}"),
+        ("a.txt", "Text"),
+        ("a.docx", WORD),
+    ],
+    ids=["html", "rtf", "txt", "docx"],
+)
+def test_word_imports_other_files(name, content):
+    assert read(word_referring('<w:altChunk r:id="it"/>', "aFChunk", name, content)).content == "Text"
+
+
+def test_slide_numbering_strikes_and_equations():
+    def item(text, scheme, level=0, look=""):
+        return f'<a:pPr lvl="{level}"><a:buAutoNum {scheme}/></a:pPr><a:r><a:rPr {look}/><a:t>{text}</a:t></a:r>'
+
+    outer, inner = 'type="arabicPeriod" startAt="3"', 'type="alphaLcParenR"'
+    paragraphs = [
+        *(item("a", outer), item("b", inner, 1), item("c", outer, look='strike="sngStrike"'), item("d", inner, 1)),
+        f"<m><m:oMath>{SUM}</m:oMath></m>",
+    ]
+
+    def fill(presentation):
+        box = presentation.slides.add_slide(presentation.slide_layouts[6]).shapes.add_textbox(*BOX)
+        box.text_frame._txBody.extend(parse_xml(f"<a:p {nsdecls('a', 'm')}>{one}</a:p>") for one in paragraphs)
+
+    lines = read(deck(fill)).content.split("\n")[2:]
+    assert lines == ["3. a", "  a) b", "4. ~~c~~", "  a) d", r"$\sum_{k=0}^{n} \frac{1}{k}$"]

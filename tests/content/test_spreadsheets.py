@@ -184,3 +184,73 @@ def test_csv_past_the_limit_is_given_as_sent():
 def test_one_very_wide_row_is_refused():
     with pytest.raises(ToolError, match="cells"):
         read("a,b\n" * 5000 + "x," * 5000, "text/csv")
+
+
+def hiding_xlsx(book):
+    sheet = book.add_worksheet("Data")
+    for index, cells in enumerate(HIDING_ROWS, 3):
+        sheet.write_row(index, 0, cells)
+    sheet.set_row(5, options={"hidden": True})
+    sheet.set_column("B:B", options={"hidden": True})
+    sheet.set_column("E:XFD", options={"hidden": True})
+
+
+def hiding_xls(book):
+    sheet = book.add_sheet("Data")
+    for index, cells in enumerate(HIDING_ROWS, 3):
+        for column, value in enumerate(cells):
+            sheet.write(index, column, value)
+    sheet.row(5).hidden = sheet.col(1).hidden = True
+
+
+def hiding_ods():
+    rows = [row("".join(map(cell, cells))) for cells in HIDING_ROWS]
+    rows[2] = rows[2].replace("<table:table-row", '<table:table-row table:visibility="filter"')
+    columns = '<table:table-column/><table:table-column table:visibility="collapse"/>'
+    return ods(f'<table:table table:name="Data">{columns}{row("<table:table-cell/>", 3)}{"".join(rows)}</table:table>')
+
+
+HIDING_ROWS = [["Port", "Cost", "Ships"], ["深圳", "9", "12"], ["Old", "8", "1"], ["Oslo", "", "7"]]
+
+
+@pytest.mark.parametrize("body", [workbook(hiding_xlsx), xls(hiding_xls), hiding_ods()], ids=["xlsx", "xls", "ods"])
+def test_hidden_rows_and_columns_are_left_out_until_asked_for(body):
+    document = read(body)
+    assert document.content == f"## Data\n\n{PORTS}"
+    assert "Data rows 6; Data columns B. Add #hidden" in document.note
+    asked = read(body, url="https://example.com/dl#hidden").content
+    assert "| 深圳 | (hidden) 9 | 12 |\n| (hidden) Old | (hidden) 8 | (hidden) 1 |" in asked
+
+
+def test_struck_cells():
+    def fill_xlsx(book):
+        sheet, struck = book.add_worksheet(), book.add_format({"font_strikeout": True})
+        sheet.write_row(0, 0, ["Oslo", 7], struck)
+        sheet.write_rich_string(0, 2, struck, "10", " 12")
+
+    def fill_xls(book):
+        sheet = book.add_sheet("Data")
+        for column, value in enumerate(["Oslo", 7]):
+            sheet.write(0, column, value, xlwt.easyxf("font: struck_out on"))
+
+    style = '<style:style style:name="s"><style:text-properties style:text-line-through-style="solid"/></style:style>'
+    cells = cell("Oslo", 'table:style-name="s"') + cell('<text:span text:style-name="s">10</text:span> 12')
+    assert "| ~~Oslo~~ | ~~7~~ | ~~10~~ 12 |" in read(workbook(fill_xlsx)).content
+    assert "| ~~Oslo~~ | ~~7~~ |" in read(xls(fill_xls)).content
+    assert "| ~~Oslo~~ | ~~10~~ 12 |" in read(ods(f"<table:table>{row(cells)}</table:table>", style)).content
+
+
+def test_text_boxes_and_charts_of_cells_that_are_not_shown():
+    def fill(book):
+        sheet, secret = book.add_worksheet("Cover"), book.add_worksheet("Workings")
+        secret.write_column("A1", [3, 4])
+        secret.hide()
+        sheet.insert_textbox("B2", "Provisional figures")
+        sheet.insert_chart("B9", chart := book.add_chart({"type": "line"}))
+        chart.add_series({"name": "Ships", "values": "=Workings!$A$1:$A$2"})
+
+    content = read(workbook(fill)).content
+    assert "Provisional figures" in content
+    assert "| Ships | 3 | 4 |" in content
+    box = "<table:shapes><draw:frame><draw:text-box><text:p>Boxed</text:p></draw:text-box></draw:frame></table:shapes>"
+    assert read(ods(f'<table:table table:name="Cover">{box}</table:table>')).content == "## Cover\n\nBoxed"

@@ -5,6 +5,7 @@ import io
 import re
 import struct
 from collections.abc import Callable, Iterable, Iterator
+from functools import cache
 from typing import Any
 from xml.parsers.expat import ExpatError
 
@@ -12,11 +13,13 @@ from python_calamine import CalamineError, CalamineSheet, CalamineWorkbook, Cell
 
 from app.content import sniff
 from app.content.document import Document, Source
+from app.content.formats.excel_layout import SIGNS
 from app.content.formats.excel_styles import Cell, XlsStyles, XlsxStyles, column_index
-from app.content.formats.limits import MAX_CHARACTERS, check_cells, check_characters, damaged, unreadable
+from app.content.formats.limits import MAX_CHARACTERS, check_cells, check_characters, damaged, encrypted
 from app.content.formats.number_format import general
 from app.content.formats.package import Package
-from app.content.formats.table import Rows, fill_merged, hidden_sheets_note, sheets_markdown
+from app.content.formats.sheets import Layout, Workbook
+from app.content.formats.table import Rows, fill_merged
 from app.errors import ToolError
 
 _HAS_CONTENT = rb"""["'][^<>/]*+>(?!</)"""
@@ -24,62 +27,78 @@ _FILLED_CELL = re.compile(rb"""r=["']([A-Z]{1,7})(\d{1,10})""" + _HAS_CONTENT)
 _FAR_CELL = re.compile(rb"""r=["'][A-Z](?:[A-Z]{1,6}\d{1,10}|\d{6,10})""" + _HAS_CONTENT)
 # The DIMENSIONS record of an .xls sheet: its first row and one past its last, then the same for columns.
 _XLS_DIMENSIONS = re.compile(rb"\x00\x02\x0e\x00(..\x00\x00..[\x00\x01]\x00.\x00.[\x00\x01])\x00\x00", re.DOTALL)
+_NO_LAYOUT = "Text boxes and hidden rows could not be read: the first are missing, and the second look like any other."
 _STYLE_ERRORS = (ToolError, ExpatError, OSError, LookupError, TypeError, ValueError, struct.error)
 
 
 class _Styles:
-    """A workbook's formats. Calamine reads some damaged files whose formats are lost, and their values are kept."""
+    """Calamine reads some damaged files whose formats and layout are lost, and their values are kept."""
 
     def __init__(self, load: Callable[[], XlsxStyles | XlsStyles]) -> None:
         self.note = ""
-        self._load = load
-        self._styles: XlsxStyles | XlsStyles | None = None
+        self._load = cache(load)
 
     def cells(self, sheet: int) -> Iterator[Cell]:
         if self.note:
             return
         try:
-            self._styles = self._styles or self._load()
-            yield from self._styles.cells(sheet)
+            yield from self._load().cells(sheet)
         except _STYLE_ERRORS:
             self.note = "Number formats could not be read, so numbers may be as stored: 0.075 for 7.5%."
+
+    def layout(self, sheet: int, shown: list[str]) -> Layout:
+        try:
+            return self._load().layout(sheet, shown)
+        except _STYLE_ERRORS:
+            if _NO_LAYOUT not in self.note:
+                self.note = f"{self.note} {_NO_LAYOUT}".strip()
+            return Layout()
 
 
 def read(source: Source, kind: str) -> Document:
     # calamine allocates every cell of a sheet's bounding box, and aborts the process where it cannot.
     if kind == sniff.XLSX:
-        _check_xlsx(package := Package(source.body, "Excel file"))
-        styles = _Styles(lambda: XlsxStyles(package))
+        marked = _survey_xlsx(package := Package(source.body, "Excel file"))
+        styles = _Styles(lambda: XlsxStyles(package, marked))
     else:
         _check_xls(source.body)
         styles = _Styles(lambda: XlsStyles(source.body))
+    book = Workbook(source)
     try:
-        with CalamineWorkbook.from_filelike(io.BytesIO(source.body)) as workbook:
-            hidden = [sheet.name for sheet in workbook.sheets_metadata if sheet.visible != SheetVisibleEnum.Visible]
-            content = sheets_markdown(
-                (name, _rows(workbook.get_sheet_by_name(name, load_merged_cells=True), styles.cells(index)))
-                for index, name in enumerate(workbook.sheet_names)
-                if name not in hidden
-            )
-            title = workbook.workbook_properties.title
+        with CalamineWorkbook.from_filelike(io.BytesIO(source.body)) as file:
+            shown = [sheet.name for sheet in file.sheets_metadata if sheet.visible == SheetVisibleEnum.Visible]
+            for index, name in enumerate(file.sheet_names):
+                if name in shown:
+                    sheet = file.get_sheet_by_name(name, load_merged_cells=True)
+                    book.add(
+                        name, _rows(sheet, styles.cells(index)), styles.layout(index, shown), sheet.start or (0, 0)
+                    )
+                else:
+                    book.hidden_sheets.append(name)
+            title = file.workbook_properties.title
     except PasswordError as error:
-        raise unreadable("unsupported_type", "This Excel file is encrypted with a password.") from error
+        raise encrypted("Excel file") from error
     except BaseException as error:
         # A Rust panic arrives as a BaseException whose class cannot be imported.
         if isinstance(error, CalamineError | OSError) or type(error).__name__ == "PanicException":
             raise damaged("Excel file") from error
         raise
-    note = " ".join(filter(None, [hidden_sheets_note(hidden), styles.note]))
-    return Document(content, kind, title or None, note=note or None)
+    return book.document(kind, title, styles.note)
 
 
-def _check_xlsx(package: Package) -> None:
-    for name in package.names:
-        if not name.endswith(".xml"):
-            continue
+def _survey_xlsx(package: Package) -> set[str]:
+    """Checks the size of each sheet, and returns the parts that may hide or strike something."""
+    marked = set()
+    for name in (name for name in package.names if name.endswith(".xml")):
         # Every part is read to its end, which proves its declared size. Only sheets that pass Z99999 need measuring.
-        if sum(bool(_FAR_CELL.search(chunk)) for chunk in package.pieces(name, b"<")):
+        is_far = False
+        for piece in package.pieces(name, b"<"):
+            is_far = is_far or bool(_FAR_CELL.search(piece))
+            if any(sign in piece for sign in SIGNS):
+                marked.add(name)
+        if is_far:
             check_cells(_bounding_box(package.pieces(name, b"<")))
+    return marked
 
 
 def _bounding_box(chunks: Iterator[bytes]) -> int:

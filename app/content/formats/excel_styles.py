@@ -1,17 +1,19 @@
 """Which number format each cell of an .xlsx or .xls workbook has, which calamine does not tell."""
 
-import io
 import re
 import struct
 from collections.abc import Iterable, Iterator
 from functools import cache, lru_cache
+from xml.etree.ElementTree import Element
 from xml.parsers import expat
 
-from olefile import OleFileIO
-
+from app.content.formats.compound import streams
+from app.content.formats.excel_layout import xls_layout, xlsx_layout
 from app.content.formats.format_code import built_in
 from app.content.formats.number_format import NumberFormat
-from app.content.formats.package import RELATIONSHIP_ID, Package, whole_number
+from app.content.formats.package import RELATIONSHIP_ID, Package, target_of, whole_number
+from app.content.formats.sheets import Layout
+from app.content.formats.spans import Span, join_spans, strike
 
 Cell = tuple[int, int, NumberFormat, float | None]
 """Row, column, format, and any stored number, since calamine turns some numbers into dates."""
@@ -27,16 +29,8 @@ _USUAL_CELL = (
 _REFERENCE = re.compile(r"([A-Z]{1,3})(\d{1,7})")
 
 # Record types, from [MS-XLS] 2.3.
-_BOF, _EOF, _BOUND_SHEET, _CODE_PAGE, _COUNTRY, _DATE_1904, _FORMAT, _XF = (
-    0x809,
-    0xA,
-    0x85,
-    0x42,
-    0x8C,
-    0x22,
-    0x41E,
-    0xE0,
-)
+_BOF, _EOF, _BOUND_SHEET, _CODE_PAGE, _COUNTRY = 0x809, 0xA, 0x85, 0x42, 0x8C
+_DATE_1904, _FONT, _FORMAT, _XF = 0x22, 0x31, 0x41E, 0xE0
 _NUMBER, _RK, _MUL_RK, _FORMULA, _LABEL, _LABEL_SST = 0x203, 0x27E, 0xBD, 0x6, 0x204, 0xFD
 _BIFF8 = b"\x00\x06"
 _RECORD = struct.Struct("<HH")
@@ -44,29 +38,49 @@ _CELL = struct.Struct("<HHH")
 _DOUBLE = struct.Struct("<d")
 
 
+class _Struck(NumberFormat):
+    def text(self, value: str) -> str:
+        return strike(super().text(value))
+
+    def _number(self, value: float) -> str:
+        return strike(super()._number(value))
+
+
 class _Formats(dict[int, NumberFormat]):
     """By style. Each is compiled when a cell first needs it."""
 
-    def __init__(self, numbers: list[int], codes: dict[int, str], mainland: bool, from_1904: bool) -> None:
-        spelled = (codes.get(number) or built_in(number, mainland) for number in numbers[:_MAX_STYLES])
-        self.codes = {style: code for style, code in enumerate(spelled) if code.lower() not in ("", "general", "@")}
-        self._compile = cache(lambda code: NumberFormat(code, from_1904))
+    def __init__(self, styles: list[tuple[int, bool]], codes: dict[int, str], mainland: bool, from_1904: bool) -> None:
+        """Each style is the number of its format, and whether its font is struck through."""
+        self._struck = {style for style, (_, struck) in enumerate(styles) if struck}
+        spelled = (codes.get(number) or built_in(number, mainland) for number, _ in styles[:_MAX_STYLES])
+        self.codes = {
+            style: code
+            for style, code in enumerate(spelled)
+            if code.lower() not in ("", "general", "@") or style in self._struck
+        }
+        self._compile = cache(lambda code, struck: (_Struck if struck else NumberFormat)(code, from_1904))
 
     def __missing__(self, style: int) -> NumberFormat:
-        self[style] = self._compile(self.codes[style])
+        self[style] = self._compile(self.codes[style], style in self._struck)
         return self[style]
 
 
 class XlsxStyles:
-    def __init__(self, package: Package) -> None:
-        self._package = package
+    def __init__(self, package: Package, marked: set[str]) -> None:
+        self._package, self._marked = package, marked
         name = package.main_part()
         book, related = package.xml(name), package.relationships(name)
         self._parts = [related[sheet.get(RELATIONSHIP_ID, "")].target for sheet in book.iterfind("{*}sheets/{*}sheet")]
+        strings = package.related_xml(related, "sharedStrings") if target_of(related, "sharedStrings") in marked else ()
+        self._partly_struck = dict(map(_with_strikes, strings))
         styles = package.related_xml(related, "styles")
         charset = styles.find("{*}fonts/{*}font/{*}charset")
+        struck = {str(index) for index, font in enumerate(styles.iterfind("{*}fonts/{*}font")) if _is_struck(font)}
         self._formats = _Formats(
-            [whole_number(style.get("numFmtId"), 0) for style in styles.iterfind("{*}cellXfs/{*}xf")],
+            [
+                (whole_number(xf.get("numFmtId"), 0), xf.get("fontId") in struck)
+                for xf in styles.iterfind("{*}cellXfs/{*}xf")
+            ],
             {
                 whole_number(entry.get("numFmtId"), -1): entry.get("formatCode", "")
                 for entry in styles.iterfind("{*}numFmts/{*}numFmt")
@@ -74,6 +88,11 @@ class XlsxStyles:
             mainland=charset is None or charset.get("val") not in _JAPAN_KOREA_TAIWAN_CHARSETS,
             from_1904=any(entry.get("date1904") in ("1", "true") for entry in book.iterfind("{*}workbookPr")),
         )
+
+    def layout(self, sheet: int, shown_sheets: list[str]) -> Layout:
+        layout = xlsx_layout(self._package, self._parts[sheet], self._parts[sheet] in self._marked, shown_sheets)
+        layout.partly_struck = self._partly_struck
+        return layout
 
     def cells(self, sheet: int) -> Iterable[Cell]:
         if not self._formats.codes:
@@ -120,6 +139,16 @@ class XlsxStyles:
             found.clear()
 
 
+def _is_struck(font: Element) -> bool:
+    return any(mark.get("val") not in ("0", "false") for mark in font.iterfind("{*}strike"))
+
+
+def _with_strikes(string: Element) -> tuple[str, str]:
+    """A shared string without its marks and with them."""
+    spans = [Span(run.findtext("{*}t", ""), struck=any(map(_is_struck, run))) for run in string.iterfind("{*}r")]
+    return "".join(span.text for span in spans).strip(), join_spans(spans).strip()
+
+
 def _is_usual(xml: bytes) -> bool:
     return xml.count(b"<c ") == xml.count(b'<c r="') and not any(
         odd in xml for odd in (b"<c>", b":c ", b"<c\n", b"<c\r")
@@ -140,20 +169,19 @@ def _float(text: bytes | str) -> float | None:
 
 class XlsStyles:
     def __init__(self, body: bytes) -> None:
-        with OleFileIO(io.BytesIO(body)) as file:
-            name = "Workbook" if file.exists("Workbook") else "Book"
-            # A chain of sectors may loop, and is followed for as long as its stream claims to be.
-            if max(file.get_size(name), getattr(file.root, "size", 0)) > len(body):
-                raise ValueError("A stream is longer than its file.")
-            self._stream = file.openstream(name).read()
+        self._stream = next(filter(None, streams(body, "Workbook", "Book")), b"")
         self._starts: list[int] = []
-        numbers: list[int] = []
+        styles: list[tuple[int, bool]] = []
+        struck: list[bool] = []
         codes: dict[int, str] = {}
         mainland, from_1904, encoding = True, False, "cp1252"
         for kind, data in self._records(0):
             first, second = int.from_bytes(data[:2], "little"), int.from_bytes(data[2:4], "little")
             if kind == _XF:
-                numbers.append(second)
+                font = first - (first > 4)  # There is no font 4.
+                styles.append((second, font < len(struck) and struck[font]))
+            elif kind == _FONT:
+                struck.append(bool(second & 0x8))
             elif kind == _FORMAT and self._stream[4:6] == _BIFF8:
                 codes[first] = data[5:].decode("utf-16-le" if data[4] & 1 else "latin-1", "replace")[:second]
             elif kind == _FORMAT:
@@ -166,7 +194,10 @@ class XlsStyles:
                 mainland = second not in _JAPAN_KOREA_TAIWAN_COUNTRIES
             elif kind == _DATE_1904:
                 from_1904 = first == 1
-        self._formats = _Formats(numbers, codes, mainland, from_1904)
+        self._formats = _Formats(styles, codes, mainland, from_1904)
+
+    def layout(self, sheet: int, shown_sheets: list[str]) -> Layout:
+        return xls_layout(self._records(self._starts[sheet]))
 
     def cells(self, sheet: int) -> Iterator[Cell]:
         formats, codes = self._formats, self._formats.codes
@@ -188,14 +219,17 @@ class XlsStyles:
                     yield row, column, formats[style], None
 
     def _records(self, start: int) -> Iterator[tuple[int, bytes]]:
-        """Those after the BOF record at `start`, up to the end of its part or to a chart inside it."""
-        stream, at = self._stream, start
+        """Those after the BOF record at `start`, up to the end of its part, without the charts inside it."""
+        stream, at, depth = self._stream, start, 0
         while at + 4 <= len(stream):
             kind, size = _RECORD.unpack_from(stream, at)
-            if kind == _EOF or (kind == _BOF and at > start):
-                return
             at += 4 + size
-            yield kind, stream[at - size : at]
+            if kind == _BOF:
+                depth += 1
+            elif kind == _EOF and (depth := depth - 1) < 1:
+                return
+            elif depth < 2:
+                yield kind, stream[at - size : at]
 
 
 def _unpacked(packed: int) -> float:

@@ -21,6 +21,14 @@ def damaged(what: str) -> ToolError:
     return unreadable("conversion_failed", f"This {what} is damaged or incomplete, and cannot be opened.")
 
 
+def encrypted(what: str) -> ToolError:
+    return unreadable("unsupported_type", f"This {what} is encrypted with a password.")
+
+
+def too_old(program: str) -> ToolError:
+    return unreadable("unsupported_type", f"This file is from {program} 95 or earlier; 97 and later can be read.")
+
+
 def check_limit(amount: int, limit: int, what: str) -> None:
     if amount > limit:
         raise unreadable("too_large", f"This file has more than {limit:,} {what}, the most that can be read.")

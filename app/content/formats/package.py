@@ -1,4 +1,4 @@
-"""The zip of XML parts that Word, PowerPoint and spreadsheet files are, read within limits."""
+"""The zip of XML parts that most document formats are, read within limits."""
 
 import io
 import posixpath
@@ -8,17 +8,21 @@ from collections.abc import Iterator
 from typing import NamedTuple
 from xml.etree.ElementTree import Element, ParseError, fromstring
 
-from app.content.formats.limits import MAX_UNPACKED_BYTES, MAX_XML_TAGS, check_limit, damaged, unreadable
+from app.content.formats.limits import MAX_UNPACKED_BYTES, MAX_XML_TAGS, check_limit, damaged, encrypted, unreadable
 
 RELATIONSHIP_ID = "{http://schemas.openxmlformats.org/officeDocument/2006/relationships}id"
 COMPATIBILITY = "{http://schemas.openxmlformats.org/markup-compatibility/2006}"
+ZIP_ERRORS = (zipfile.BadZipFile, zlib.error, EOFError, KeyError, ValueError, NotImplementedError)
+BOUNDED_METHODS = (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED)
+"""zipfile bounds its output for these only. They are the two that documents may use."""
 
 _CHUNK_BYTES = 1 << 20
 _LONGEST_MATCH = 1 << 16
 _MEDIA_FOLDERS = ("/media/", "/embeddings/", "/fonts/", "Pictures/")
-_ZIP_ERRORS = (zipfile.BadZipFile, zlib.error, EOFError, KeyError, ValueError, NotImplementedError)
-# Entities are declared in a doctype, which these formats forbid.
-_DOCTYPES = tuple("<!DOCTYPE".encode(encoding) for encoding in ("ascii", "utf-16-le", "utf-16-be"))
+# Both declarations multiply text. A bare doctype does no harm, since the parser loads nothing.
+_DECLARATIONS = [
+    word.encode(form) for word in ("<!ENTITY", "<!ATTLIST") for form in ("ascii", "utf-16-le", "utf-16-be")
+]
 _STRICT_FAMILIES = (b"wordprocessingml", b"presentationml", b"drawingml", b"officeDocument")
 
 
@@ -34,30 +38,39 @@ class Package:
         self._tags = 0
         try:
             self._zip = zipfile.ZipFile(io.BytesIO(body))
-        except _ZIP_ERRORS as error:
+        except ZIP_ERRORS as error:
             raise damaged(description) from error
         parts = [part for part in self._zip.infolist() if not any(name in part.filename for name in _MEDIA_FOLDERS)]
         if any(part.flag_bits & 1 for part in parts):
-            raise unreadable("unsupported_type", f"This {description} is encrypted with a password.")
-        # zipfile bounds its output for these two methods only, and they are the two that the formats allow.
-        if any(part.compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED) for part in parts):
+            raise encrypted(description)
+        if any(part.compress_type not in BOUNDED_METHODS for part in parts):
             raise damaged(description)
         check_limit(sum(part.file_size for part in parts), MAX_UNPACKED_BYTES, "bytes once unpacked")
-        self.names = {part.filename for part in parts}
+        self._entries = {part.filename.replace("\\", "/").lstrip("/"): part for part in parts}
+        self.names = self._entries.keys()
+
+    def read(self, name: str) -> bytes:
+        """A part that is not parsed as XML."""
+        return b"".join(self._unpack(name))
 
     def chunks(self, name: str) -> Iterator[bytes]:
-        """A part's bytes. One that is longer than it declares fails its checksum here."""
+        """An XML part's bytes."""
+        tail = b""
+        for chunk in self._unpack(name):
+            if b"!" in (seen := tail + chunk) and any(word in seen for word in _DECLARATIONS):
+                raise unreadable("conversion_failed", f"This {self._description} declares XML entities.")
+            tail = chunk[-20:]
+            yield chunk
+
+    def _unpack(self, name: str) -> Iterator[bytes]:
+        """A part that is longer than it declares fails its checksum here."""
         if name not in self.names:
             raise damaged(self._description)
         try:
-            with self._zip.open(name) as part:
-                tail = b""
+            with self._zip.open(self._entries[name]) as part:
                 while chunk := part.read(_CHUNK_BYTES):
-                    if b"!" in (seen := tail + chunk) and any(doctype in seen for doctype in _DOCTYPES):
-                        raise unreadable("conversion_failed", f"This {self._description} declares XML entities.")
-                    tail = chunk[-20:]
                     yield chunk
-        except _ZIP_ERRORS as error:
+        except ZIP_ERRORS as error:
             raise damaged(self._description) from error
 
     def pieces(self, name: str, start: bytes) -> Iterator[bytes]:

@@ -1,5 +1,6 @@
 """Rows of text as a Markdown table."""
 
+import re
 from collections.abc import Iterable
 
 from app.content.formats.limits import check_cells, check_characters
@@ -10,6 +11,7 @@ Span = tuple[tuple[int, int], tuple[int, int]]
 """The first and the last cell of a merged range, each as (row, column)."""
 
 _MAX_TITLE_ROWS = 10
+_HEADING_MARK = re.compile(r"^#{1,6} ", re.MULTILINE)
 
 
 def fill_merged(rows: Rows, spans: Iterable[Span]) -> None:
@@ -55,19 +57,22 @@ def markdown_table(rows: Rows) -> str:
     )
 
 
-def sheets_markdown(sheets: Iterable[tuple[str, Rows]]) -> str:
-    parts = []
-    size = 0
-    for name, rows in sheets:
-        if table := markdown_table(rows):
-            parts.append(f"## {name}\n\n{table}")
-            size += len(table)
-            check_characters(size)
-    return "\n\n".join(parts)
+def grid_lines(edges: Iterable[int], tolerance: int) -> dict[int, int]:
+    """For each edge of a cell, the index of its line in the table's grid. Edges this close are one line."""
+    lines: dict[int, int] = {}
+    index, first = -1, 0
+    for edge in sorted(set(edges)):
+        if index < 0 or edge - first > tolerance:
+            index, first = index + 1, edge
+        lines[edge] = index
+    return lines
 
 
-def hidden_sheets_note(names: list[str]) -> str | None:
-    return f"Hidden sheets were left out: {', '.join(names[:20])}." if names else None
+def framed_table(rows: Rows) -> str:
+    """A table in running text, where one of a single column is only a frame around its paragraphs."""
+    if all(len(row) == 1 for row in rows):
+        return "\n\n".join(row[0] for row in rows if row[0])
+    return markdown_table([[_HEADING_MARK.sub("", cell) if "# " in cell else cell for cell in row] for row in rows])
 
 
 def _title_rows(rows: Rows) -> int:

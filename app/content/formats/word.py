@@ -5,31 +5,39 @@ from collections.abc import Iterator
 from typing import NamedTuple
 from xml.etree.ElementTree import Element
 
+from app.content import sniff
 from app.content.document import Document, Source
+from app.content.formats import symbols
+from app.content.formats.drawing import TRUE, A, Part
 from app.content.formats.limits import check_cells, check_characters, unreadable
-from app.content.formats.package import COMPATIBILITY, RELATIONSHIP_ID, Package, target_of, whole_number
-from app.content.formats.table import Rows, markdown_table
-from app.content.formats.word_numbering import Numbering, W, value_of
+from app.content.formats.lines import text_of
+from app.content.formats.omml import M, equation
+from app.content.formats.package import COMPATIBILITY, Package, target_of, whole_number
+from app.content.formats.spans import Span, embedded_object, join_spans, picture, superscript
+from app.content.formats.table import Rows, framed_table
+from app.content.formats.word_fields import Field
+from app.content.formats.word_numbering import Numbering, W, font_of, is_on, value_of
 from app.content.landmarks import as_prose
+from app.errors import ToolError
 
-_MATH = "{http://schemas.openxmlformats.org/officeDocument/2006/math}"
-_PICTURE = "{http://schemas.openxmlformats.org/drawingml/2006/wordprocessingDrawing}docPr"
-_CHARACTERS = {f"{W}tab": "\t", f"{W}br": "\n", f"{W}cr": "\n", f"{W}noBreakHyphen": "-"}
+_DRAWING = "{http://schemas.openxmlformats.org/drawingml/2006/wordprocessingDrawing}"
+_VML = "{urn:schemas-microsoft-com:vml}"
+_OBJECT = "{urn:schemas-microsoft-com:office:office}OLEObject"
+_CHARACTERS = {f"{W}tab": "\t", f"{W}ptab": "\t", f"{W}br": "\n", f"{W}cr": "\n", f"{W}noBreakHyphen": "-"}
 # Fallback repeats a text box for older readers, and `rt` is the pronunciation printed above a word.
-_SKIPPED = {f"{W}pPr", f"{W}rPr", f"{W}del", f"{W}moveFrom", f"{W}rt", f"{COMPATIBILITY}Fallback"}
+_SKIPPED = {*(W + name for name in ("pPr", "rPr", "sdtPr", "del", "moveFrom", "rt")), f"{COMPATIBILITY}Fallback"}
 _NOTE_REFERENCES = {f"{W}footnoteReference": "footnotes", f"{W}endnoteReference": "endnotes"}
-# Without these, a half would read as 12.
-_MATH_FORMS = {
-    f"{_MATH}oMath": "${}$",
-    f"{_MATH}num": "\\frac{{{}}}",
-    f"{_MATH}den": "{{{}}}",
-    f"{_MATH}sup": "^{{{}}}",
-    f"{_MATH}sub": "_{{{}}}",
-    f"{_MATH}deg": "[{}]",
-    f"{_MATH}rad": "√({})",
-    f"{_MATH}d": "({})",
-}
-_SUPERSCRIPTS = str.maketrans("0123456789-+", "⁰¹²³⁴⁵⁶⁷⁸⁹⁻⁺")
+_HIDDEN_SHAPE = re.compile(r"visibility: *hidden")
+
+
+class _Look(NamedTuple):
+    """What styles and a run's own properties make of its text."""
+
+    hidden: bool = False
+    struck: bool = False
+    raised: bool = False
+    font: str | None = None
+    link: str = ""
 
 
 class _Format(NamedTuple):
@@ -42,107 +50,185 @@ class _Format(NamedTuple):
 
 def read(source: Source, kind: str) -> Document:
     package = Package(source.body, "Word file")
-    content = _Reader(package).markdown()
-    if not content:
-        raise unreadable("no_content", "This Word file has no text; it may hold only pictures.")
-    headline = re.match(r"# (.+)", content)
-    return Document(content, kind, headline[1] if headline else package.title())
+    main = Part(package, name := package.main_part())
+    writer = WordWriter(*(package.related_xml(main.relationships, part) for part in ("styles", "numbering")))
+    writer.add_body(package.xml(name), main)
+    for notes in _NOTE_REFERENCES.values():
+        if (name := target_of(main.relationships, notes)) in package.names:
+            writer.add_notes(notes, package.xml(name), Part(package, name))
+    document = writer.document(kind)
+    document.title = document.title or package.title()
+    return document
 
 
-class _Reader:
-    def __init__(self, package: Package) -> None:
-        self._package = package
-        self._name = package.main_part()
-        self._relationships = package.relationships(self._name)
-        self._numbering = Numbering(package.related_xml(self._relationships, "numbering"))
-        styles = package.related_xml(self._relationships, "styles").findall(f"{W}style")
-        self._styles = {style.get(f"{W}styleId", ""): style for style in styles}
-        self._style_formats: dict[str, _Format] = {}
+class WordWriter:
+    """Writes WordprocessingML as Markdown. A `part` is needed only for XML that refers to other parts."""
+
+    def __init__(self, styles: Element, numbering: Element) -> None:
+        self._numbering = Numbering(numbering)
+        self._styles = {style.get(f"{W}styleId", ""): style for style in styles.findall(f"{W}style")}
+        self._chains: dict[str, list[Element]] = {}
+        self._paragraph_styles: dict[str, tuple[_Format, _Look]] = {}
+        self._part: Part | None = None
+        self._fields: list[Field] = []
         self._notes: dict[tuple[str, str | None], int] = {}
+        self._written: list[str] = []
         self._size = 0
 
-    def markdown(self) -> str:
-        blocks = list(self._blocks(self._package.xml(self._name)))
-        main = self._relationships
-        for kind in _NOTE_REFERENCES.values():
-            self._relationships = self._package.relationships(target_of(main, kind))
-            for note in self._package.related_xml(main, kind):
-                if number := self._notes.get((kind, note.get(f"{W}id"))):
-                    blocks.append(f"[^{number}]: {' '.join(self._blocks(note))}")
-        return "\n\n".join(blocks)
+    def add_body(self, body: Element, part: Part | None = None) -> None:
+        self._part = part
+        self._written += self._blocks(body)
+
+    def add_notes(self, kind: str, notes: Element, part: Part | None = None) -> None:
+        """Those of the "footnotes" or "endnotes" that the body refers to."""
+        self._part = part
+        for note in notes:
+            if number := self._notes.get((kind, note.get(f"{W}id"))):
+                self._written.append(f"[^{number}]: {' '.join(self._blocks(note))}")
+
+    def document(self, kind: str) -> Document:
+        if not self._written:
+            raise unreadable("no_content", "This Word file has no text; it may hold only pictures, headers or footers.")
+        headline = re.match(r"# (.+)", self._written[0])
+        return Document("\n\n".join(self._written), kind, headline[1] if headline else None)
 
     def _blocks(self, container: Element) -> Iterator[str]:
-        for element in _descendants(container, f"{W}p", f"{W}tbl"):
-            if block := self._paragraph(element) if element.tag == f"{W}p" else self._table(element):
+        writers = {f"{W}p": self._paragraph, f"{W}tbl": self._table, f"{W}altChunk": self._imported}
+        for element in _descendants(container, *writers):
+            if block := writers[element.tag](element):
                 self._size += len(block)
                 check_characters(self._size)
                 yield block
 
+    def _imported(self, chunk: Element) -> str:
+        """A file of another format, which Word merges into the document on opening it."""
+        if not self._part or (name := self._part.related(chunk).target) not in self._part.package.names:
+            return ""
+        return _imported_markdown(self._part.package.read(name), name)
+
     def _paragraph(self, paragraph: Element) -> str:
         properties = paragraph.find(f"{W}pPr")
-        heading, list_id, depth = _apply(properties, self._style_format(value_of(properties, "pStyle") or ""))
-        text = self._inline(paragraph).strip()
-        if not text and paragraph.find(f"{W}pPr/{W}rPr/{W}del") is not None:
+        style, look = self._paragraph_style(value_of(properties, "pStyle") or "")
+        heading, list_id, depth = _format(properties, style)
+        text = join_spans(self._spans(paragraph, look)).strip().replace("\n\n\n\n", "\n\n")
+        mark = None if properties is None else properties.find(f"{W}rPr")
+        if not text and (_look(mark, look).hidden or (mark is not None and mark.find(f"{W}moveFrom") is not None)):
             return ""
         label = self._numbering.next_label(list_id, depth) if list_id else ""
         if not text:
-            return ""
+            # A table's column of row numbers is made of empty list items.
+            return "" if heading or label.startswith("-") else label
         if heading:
             return " ".join(["#" * heading, *label.removeprefix("-").split(), *text.split()])
         if label:
             return f"{'  ' * depth}{label} {text}"
         return as_prose(text)
 
-    def _style_format(self, style_id: str) -> _Format:
-        if style_id not in self._style_formats:
+    def _chain(self, style_id: str) -> list[Element]:
+        """A style after those that it is based on."""
+        if style_id not in self._chains:
             # Set first, so that a style based on itself ends here.
-            self._style_formats[style_id] = _Format()
+            self._chains[style_id] = []
             if (style := self._styles.get(style_id)) is not None:
-                inherited = self._style_format(value_of(style, "basedOn") or "")
+                self._chains[style_id] = [*self._chain(value_of(style, "basedOn") or ""), style]
+        return self._chains[style_id]
+
+    def _paragraph_style(self, style_id: str) -> tuple[_Format, _Look]:
+        if style_id not in self._paragraph_styles:
+            form, look = _Format(), _Look()
+            for style in self._chain(style_id):
                 # Built-in styles keep their English names in every language; their ids do not.
                 if named := re.fullmatch(r"title|heading ([1-9])", (value_of(style, "name") or "").lower()):
-                    inherited = inherited._replace(heading=min(6, int(named[1] or 1)))
-                self._style_formats[style_id] = _apply(style.find(f"{W}pPr"), inherited)
-        return self._style_formats[style_id]
+                    form = form._replace(heading=min(6, int(named[1] or 1)))
+                form, look = _format(style.find(f"{W}pPr"), form), _look(style.find(f"{W}rPr"), look)
+            self._paragraph_styles[style_id] = form, look
+        return self._paragraph_styles[style_id]
 
-    def _inline(self, parent: Element) -> str:
-        return "".join([self._piece(child) for child in parent if child.tag not in _SKIPPED])
+    def _spans(self, parent: Element, look: _Look) -> Iterator[Span]:
+        for child in parent:
+            tag = child.tag
+            if tag == f"{W}r":
+                yield from self._run(child, look)
+            elif tag == f"{W}hyperlink":
+                link, anchor = self._part.link(child) if self._part else "", child.get(f"{W}anchor")
+                yield from self._spans(child, look._replace(link=f"{link}#{anchor}" if link and anchor else link))
+            elif tag == f"{W}fldSimple":
+                field = Field()
+                field.instruct(child.get(f"{W}instr", ""))
+                field.begin_result()
+                spans = list(self._spans(child, look._replace(link=field.link or look.link)))
+                yield from spans or [Span("" if len(child) or look.hidden else field.drawn())]
+            elif tag == f"{M}oMath":
+                yield Span("" if look.hidden else equation(child))
+            elif tag == f"{M}oMathPara":
+                yield Span("" if look.hidden else "\n".join(map(equation, child.iter(f"{M}oMath"))))
+            elif tag not in _SKIPPED:
+                yield from self._spans(child, look)
+
+    def _run(self, run: Element, look: _Look) -> Iterator[Span]:
+        if (properties := run.find(f"{W}rPr")) is not None:
+            for style in self._chain(value_of(properties, "rStyle") or ""):
+                look = _look(style.find(f"{W}rPr"), look)
+            look = _look(properties, look)
+        for child in run:
+            tag = child.tag
+            if tag in (f"{W}fldChar", f"{W}instrText"):
+                text = self._follow_field(child)
+            elif look.hidden or tag in _SKIPPED:
+                continue
+            elif tag == f"{W}t":
+                text = symbols.shown(child.text or "", look.font)
+                lifted = len(text) < 4 and whole_number(value_of(properties, "position"), 0) >= 6  # half-points
+                text = superscript(text) if look.raised or lifted else text
+            elif tag == f"{W}ruby":
+                text = join_spans(self._spans(child, _Look()))
+            else:
+                text = self._piece(child)
+            if text and not look.hidden:
+                field = self._fields[-1] if self._fields else None
+                if field:
+                    field.has_result = field.has_result or tag == f"{W}t"
+                yield Span(text, look.link or (field.link if field else ""), look.struck)
+
+    def _follow_field(self, element: Element) -> str:
+        step = element.get(f"{W}fldCharType")
+        if step == "begin":
+            self._fields.append(Field(element.find(f"{W}ffData"), link=self._fields[-1].link if self._fields else ""))
+        elif self._fields and step == "end":
+            return self._fields.pop().drawn()
+        elif self._fields and step == "separate":
+            self._fields[-1].begin_result()
+        elif self._fields:
+            self._fields[-1].instruct(element.text or "")
+        return ""
 
     def _piece(self, element: Element) -> str:
+        """Anything in a run but its text."""
         tag = element.tag
-        if tag == f"{W}r":
-            return self._run(element)
-        if tag in (f"{W}t", f"{_MATH}t"):
-            return element.text or ""
         if tag in _CHARACTERS:
             return _CHARACTERS[tag]
+        if tag == f"{W}sym":
+            code = element.get(f"{W}char", "")
+            sign = chr(int(code, 16)) if re.fullmatch(r"[\da-fA-F]{2,4}", code) else ""
+            return symbols.shown(sign, element.get(f"{W}font"))
         if tag in _NOTE_REFERENCES:
             key = (_NOTE_REFERENCES[tag], element.get(f"{W}id"))
             return f"[^{self._notes.setdefault(key, len(self._notes) + 1)}]"
-        if tag == f"{W}txbxContent":
-            return "\n" + "\n\n".join(self._blocks(element)) + "\n"
-        if tag == _PICTURE:
-            return f"[Image: {' '.join(description.split())}]" if (description := element.get("descr")) else ""
-        if tag == f"{_MATH}naryPr":
-            operator = element.find(f"{_MATH}chr")
-            return "∫" if operator is None else operator.get(f"{_MATH}val", "")
-        text = self._inline(element)
-        if text and tag == f"{W}hyperlink" and (link := self._relationships.get(element.get(RELATIONSHIP_ID, ""))):
-            return f"[{text}]({link.target})"
-        return _MATH_FORMS[tag].format(text) if text and tag in _MATH_FORMS else text
-
-    def _run(self, run: Element) -> str:
-        properties = run.find(f"{W}rPr")
-        if properties is None:
-            return self._inline(run)
-        hidden = properties.find(f"{W}vanish")
-        if hidden is not None and value_of(hidden) not in ("0", "false", "off"):
+        if tag in _SKIPPED or _is_hidden_shape(element):
             return ""
-        text = self._inline(run)
-        # Ten squared must not read as 102.
-        lifted = len(text) < 4 and whole_number(value_of(properties, "position"), 0) >= 6  # half-points
-        raised = lifted or value_of(properties, "vertAlign") == "superscript"
-        return text.translate(_SUPERSCRIPTS) if raised and "[^" not in text else text
+        if tag == f"{W}txbxContent":
+            return _apart("\n\n".join(self._blocks(element)))
+        if tag == f"{_DRAWING}docPr":
+            return picture(element.get("descr"))
+        if tag == f"{_VML}textpath":
+            return _apart(element.get("string", ""))
+        if tag == _OBJECT:
+            return embedded_object(element.get("ProgID", ""))
+        if tag == f"{A}graphicData" and self._part and len(element) and (graphic := self._part.graphic(element[0])):
+            return _apart(graphic)
+        if tag == f"{A}txBody" and self._part:
+            return _apart(self._part.text(element))
+        return "".join(map(self._piece, element))
 
     def _table(self, table: Element) -> str:
         rows: Rows = []
@@ -154,9 +240,10 @@ class _Reader:
             spans = [("", whole_number(value_of(row, "trPr", "gridBefore"), 0))]
             column = spans[0][1]
             for cell in _descendants(row, f"{W}tc"):
-                merge = cell.find(f"{W}tcPr/{W}vMerge")
-                continues = merge is not None and value_of(merge) != "restart" and rows and column < len(rows[-1])
-                text = rows[-1][column] if continues else "\n".join(self._blocks(cell))
+                if _continues(cell, "vMerge") and rows and column < len(rows[-1]):
+                    text = rows[-1][column]
+                else:
+                    text = spans[-1][0] if _continues(cell, "hMerge") else "\n".join(self._blocks(cell))
                 spans.append((text, whole_number(value_of(cell, "tcPr", "gridSpan"), 1)))
                 column += spans[-1][1]
             cell_count += column
@@ -164,10 +251,22 @@ class _Reader:
             for text, width in spans:
                 cells += [text] * width
             rows.append(cells)
-        # A table of one column is a frame around text.
-        if all(len(row) == 1 for row in rows):
-            return "\n\n".join(row[0] for row in rows if row[0])
-        return markdown_table(rows)
+        return framed_table(rows)
+
+
+def _imported_markdown(body: bytes, name: str) -> str:
+    from app.content.formats import inner_pages, rtf
+
+    kind, source = sniff.media_type(body, url=name), Source(body, name)
+    if kind == sniff.HTML:
+        return inner_pages.InnerPages().markdown(body)
+    if kind == sniff.PLAIN:
+        return as_prose(text_of(source))
+    reader = {sniff.DOCX: read, sniff.RTF: rtf.read, sniff.MHTML: inner_pages.read}.get(kind)
+    try:
+        return reader(source, kind).content if reader else embedded_object(kind)
+    except ToolError:
+        return embedded_object(kind)
 
 
 def _descendants(parent: Element, *tags: str) -> Iterator[Element]:
@@ -179,7 +278,35 @@ def _descendants(parent: Element, *tags: str) -> Iterator[Element]:
             yield from _descendants(child, *tags)
 
 
-def _apply(properties: Element | None, inherited: _Format) -> _Format:
+def _continues(cell: Element, direction: str) -> bool:
+    merge = cell.find(f"{W}tcPr/{W}{direction}")
+    return merge is not None and value_of(merge) != "restart"
+
+
+def _is_hidden_shape(element: Element) -> bool:
+    if element.tag.startswith(_VML):
+        return bool(_HIDDEN_SHAPE.search(element.get("style", "")))
+    return any(child.get("hidden") in TRUE for child in element)
+
+
+def _apart(text: str) -> str:
+    return f"\n\n{text}\n\n" if text else ""
+
+
+def _look(properties: Element | None, inherited: _Look) -> _Look:
+    if properties is None:
+        return inherited
+    alignment = value_of(properties, "vertAlign")
+    return _Look(
+        is_on(properties.find(f"{W}vanish"), inherited.hidden) or properties.find(f"{W}del") is not None,
+        is_on(properties.find(f"{W}strike"), inherited.struck) or is_on(properties.find(f"{W}dstrike")),
+        alignment == "superscript" if alignment else inherited.raised,
+        font_of(properties) or inherited.font,
+        inherited.link,
+    )
+
+
+def _format(properties: Element | None, inherited: _Format) -> _Format:
     if properties is None:
         return inherited
     heading = inherited.heading
