@@ -1,188 +1,202 @@
-"""PDF files: their text in paragraphs, under page marks."""
+"""PDF files: which pages to read in the time there is, and what to say of the others."""
 
 import ctypes
-import math
 import re
-import unicodedata
-from collections.abc import Iterator
-from contextlib import closing
+import time
+from collections.abc import Collection, Iterable, Iterator
+from contextlib import closing, suppress
 from itertools import groupby
 
 import pypdfium2 as pdfium  # type: ignore[import-untyped]
 import pypdfium2.raw as api  # type: ignore[import-untyped]
 
 from app.content.document import Document, Source
+from app.content.formats import ocr
 from app.content.formats.limits import MAX_PDF_PAGES, check_characters, check_limit, damaged, unreadable
-from app.content.formats.pdf_layout import BROKEN_WORD, COLUMN_GAP, Line, paragraphs
-from app.content.landmarks import page_mark
+from app.content.formats.pdf_characters import BROKEN_WORD, UNKNOWN, readable
+from app.content.formats.pdf_markdown import markdown
+from app.content.formats.pdf_page import WIDE, Page, asked_page, page_url
+from app.content.formats.pdf_text import read_page
+from app.content.landmarks import as_prose, page_mark
+from app.content.passages import best_passages
 
-_LINE = re.compile(rf"[^\s{BROKEN_WORD}](?:[^\r\n{BROKEN_WORD}]*[^\s{BROKEN_WORD}])?{BROKEN_WORD}?")
-# Ligatures, and the radicals that many Chinese fonts map everyday characters to. Neither would match a search.
-_LOOKALIKES = re.compile("[\ufb00-\ufb06\u2f00-\u2fd5\uf900-\ufaff]")
-_LAST_DIGIT = re.compile(r"[0-9](?<=\S.)(?![0-9])")
-_SINGLE_SPACE = re.compile(r" (?<=\S )(?=\S)")
-_UNMAPPED = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\x80-\x9f\ue000-\uf8ff\ufffd]")
+MOST_PAGES_READ_WHOLE = 300
+PAGES_IN_A_PART = 100
+_CHARACTERS_FOR_A_QUERY = 30_000
+# The shares of a page's text that are unknown characters.
+_FLAWED = 0.05
+_GIBBERISH = 0.3
 _PLACEHOLDER_TITLE = re.compile(
     r"^(?:untitled|\(anonymous\)|unknown|about:blank|microsoft word - .*|.*\.(?:docx?|pdf|dvi|indd|tex))$", re.I
 )
-# A scanned page may still carry a line of real text: a page number, or the scanner's stamp.
-_MOST_CHARACTERS_ON_A_SCAN = 50
+_CHINESE_LINE_END = re.compile(rf"\r\n(?=[{WIDE}])")
 
 
 def read(source: Source, kind: str) -> Document:
     try:
         with closing(pdfium.PdfDocument(source.body)) as pdf:
-            return _read_pages(pdf, kind, with_links=source.format == "links")
+            check_limit(len(pdf), MAX_PDF_PAGES, "pages")
+            return _Reading(pdf, source).document(kind)
     except pdfium.PdfiumError as error:
         if error.err_code in (api.FPDF_ERR_PASSWORD, api.FPDF_ERR_SECURITY):
             raise unreadable("unsupported_type", "This PDF is encrypted and needs a password.") from error
         raise damaged("PDF") from error
 
 
-def _read_pages(pdf: pdfium.PdfDocument, kind: str, *, with_links: bool) -> Document:
-    check_limit(len(pdf), MAX_PDF_PAGES, "pages")
-    pages: list[list[Line]] = []
-    links: list[str] = []
-    unread = []
-    size = 0
-    for number in range(1, len(pdf) + 1):
-        try:
-            with closing(pdf[number - 1]) as page:
-                lines, complete = _read_page(page)
-                if with_links:
-                    links += _links(pdf, page)
-        except pdfium.PdfiumError:
-            lines, complete = [], False
-        pages.append(lines)
-        size += sum(len(line.text) for line in lines)
-        check_characters(size)
-        if not complete:
-            unread.append(number)
-    if not size or len(unread) == len(pages):
-        raise unreadable(
-            "no_content", "This PDF has no text that can be read: it is a scan or pictures, and needs OCR."
-        )
-    texts, headline = paragraphs(pages)
-    sections = [f"{page_mark(number)}\n\n{text}" for number, text in enumerate(texts, 1) if text]
-    title = _metadata(pdf, "Title")
-    note = (
-        f"No text could be read from scans or pictures on these pages: {_ranges(unread)}. FileDownload saves the file."
-    )
-    return Document(
-        "\n\n".join(sections + links),
-        kind,
-        title if title and not _PLACEHOLDER_TITLE.match(title) else headline,
-        note=note if unread else None,
-    )
+class _Reading:
+    def __init__(self, pdf: pdfium.PdfDocument, source: Source) -> None:
+        self._pdf, self._source, self._count = pdf, source, len(pdf)
+        self._started = time.monotonic()
+        self._notes: list[str] = []
+        self._pages: dict[int, Page] = {}
+        self._searched: set[int] = set()
+        # Pages by number: those that only OCR can read, those with some unknown characters, and those that it read.
+        self._unread: set[int] = set()
+        self._flawed: set[int] = set()
+        self._recognised: set[int] = set()
+        self._first = asked_page(source.url)
+        if self._first > self._count:
+            self._notes.append(f"There is no page {self._first}: the last is {self._count}.")
+            self._first = 1
 
+    def document(self, kind: str) -> Document:
+        matches = self._search() if self._count > MOST_PAGES_READ_WHOLE else []
+        self._read_text(matches or self._wanted())
+        waiting = self._recognise() if ocr.installed() else []
+        texts = markdown(dict(sorted(self._pages.items())))
+        later = (number for number in range(self._first, self._count + 1) if number not in self._pages)
+        following = min((number for number in (*waiting, *later) if number > self._first), default=None)
+        has_text = any(text for number, text in texts.items() if ocr.installed() or number not in self._unread)
+        if not has_text and (not following or (self._unread and not ocr.installed() and not self._has_text_later())):
+            raise unreadable("no_content", f"This PDF has no text that can be read. {self._why()}".strip())
+        self._explain(waiting)
+        document = Document("\n\n".join(self._sections(texts)), kind, self._title(texts.get(1, "")))
+        document.note = " ".join(self._notes) or None
+        if following and not matches:
+            document.next_page = page_url(self._source.url, following)
+        return document
 
-def _read_page(page: pdfium.PdfPage) -> tuple[list[Line], bool]:
-    """The page's lines, and whether they are all that it says."""
-    with closing(page.get_textpage()) as text_page:
-        text = text_page.get_text_range(errors="replace")
-        visible = len("".join(text.split()))
-        if len(_UNMAPPED.findall(text)) * 3 > visible:
-            # Its fonts do not say which characters their shapes are.
-            return [], False
-        lines = list(_Measurer(text_page).lines(text))
-    return lines, visible > _MOST_CHARACTERS_ON_A_SCAN or not _is_picture(page, has_text=visible > 0)
+    def _has_time(self, share: float) -> bool:
+        seconds = self._source.seconds
+        return seconds is None or time.monotonic() - self._started < share * seconds
 
+    def _wanted(self) -> list[int]:
+        """The most wanted first."""
+        if self._count > MOST_PAGES_READ_WHOLE:
+            return list(range(self._first, self._count + 1)[:PAGES_IN_A_PART])
+        return [*range(self._first, self._count + 1), *range(self._first - 1, 0, -1)]
 
-def _is_picture(page: pdfium.PdfPage, *, has_text: bool) -> bool:
-    if not has_text:
-        return bool(api.FPDFPage_CountObjects(page) > 0)
-    images = (image.get_bounds() for image in page.get_objects(filter=[api.FPDF_PAGEOBJ_IMAGE]))
-    covered = sum((right - left) * (top - bottom) for left, bottom, right, top in images)
-    return bool(covered > 0.6 * page.get_width() * page.get_height())
-
-
-class _Measurer:
-    """Places lines by their first and last characters: asking for every character would cost ten times as much."""
-
-    def __init__(self, text_page: pdfium.PdfTextPage) -> None:
-        self._page = text_page.raw
-        self._box = api.FS_RECTF()
-        self._matrix = api.FS_MATRIX()
-        self._x, self._y = ctypes.c_double(), ctypes.c_double()
-
-    def lines(self, text: str) -> Iterator[Line]:
-        # PDFium counts in UTF-16 units.
-        shift = 0
-        for found in _LINE.finditer(text):
-            start = found.start() + shift
-            shift += _utf16_length(found[0]) - len(found[0])
-            yield self._line(found[0], start, found.end() + shift - 1)
-
-    def _line(self, text: str, first: int, last: int) -> Line:
-        start, end = self._character(first), self._character(last)
-        sizes = [(self._size(start), start), (self._size(end), end)]
-        if sizes[0][0] != sizes[1][0]:
-            # One end is a bullet, a drop capital or a footnote mark, and the middle of the line says which.
-            half = len(text) // 2
-            middle = self._character(first + len(text) - len(text[half:].lstrip()))
-            sizes = sorted([*sizes, (self._size(middle), middle)])
-        size, typical = sizes[1]
-        line = Line(text, self._edges(start)[0], self._edges(end)[1], self._baseline(typical), size)
-        marks = dict.fromkeys(self._exponents(line, first), "^")
-        if line.may_be_row():
-            marks |= {at + 1: "| " for at in self._column_gaps(line, first)}
-        if marks:
-            text = "".join(marks.get(at, "") + character for at, character in enumerate(text))
-        text = _LOOKALIKES.sub(lambda found: unicodedata.normalize("NFKC", found[0]), text)
-        return line._replace(text=_UNMAPPED.sub(_readable, text))
-
-    def _exponents(self, line: Line, first: int) -> Iterator[int]:
-        """Where raised figures start, since ten cubed must not read as 103."""
-
-        def raised(at: int) -> bool:
-            index = self._character(first + at)
-            return self._baseline(index) > line.baseline + 0.2 * line.size and self._size(index) < 0.9 * line.size
-
-        for last_digit in _LAST_DIGIT.finditer(line.text):
-            end = start = last_digit.end()
-            while start > max(0, end - 8) and line.text[start - 1] != " " and raised(start - 1):
-                start -= 1
-            if 0 < start < end and not raised(start - 1):
-                yield start
-
-    def _column_gaps(self, line: Line, first: int) -> Iterator[int]:
-        """Where the wide gaps of a table row are, which PDFium gives as single spaces."""
-        for gap in _SINGLE_SPACE.finditer(line.text):
-            before, after = self._character(first + gap.start() - 1), self._character(first + gap.end())
-            if self._edges(after)[0] - self._edges(before)[1] > COLUMN_GAP * line.size:
-                yield gap.start()
-
-    def _baseline(self, index: int) -> float:
-        api.FPDFText_GetCharOrigin(self._page, index, self._x, self._y)
-        return self._y.value
-
-    def _edges(self, index: int) -> tuple[float, float]:
-        api.FPDFText_GetLooseCharBox(self._page, index, self._box)
-        return self._box.left, self._box.right
-
-    def _size(self, index: int) -> float:
-        api.FPDFText_GetMatrix(self._page, index, self._matrix)
-        scale = math.hypot(self._matrix.c, self._matrix.d)
-        return round(float(abs(api.FPDFText_GetFontSize(self._page, index)) * scale), 1)
-
-    def _character(self, text_index: int) -> int:
-        return int(api.FPDFText_GetCharIndexFromTextIndex(self._page, text_index))
-
-
-def _utf16_length(text: str) -> int:
-    return len(text) if text.isascii() else len(text.encode("utf-16-le")) // 2
-
-
-def _readable(unmapped: re.Match[str]) -> str:
-    # At the start of a line, it is a bullet from a symbol font.
-    return "•" if unmapped.start() == 0 else "\ufffd"
-
-
-def _metadata(pdf: pdfium.PdfDocument, key: str) -> str:
-    try:
-        return " ".join(pdf.get_metadata_value(key).replace("\0", "").split())
-    except UnicodeDecodeError:
+    def _bare_text(self, number: int) -> str:
+        """It takes a fraction of the time that the page's layout would."""
+        with suppress(pdfium.PdfiumError), closing(self._pdf[number - 1]) as page:
+            text = readable(page.get_textpage().get_text_range(errors="replace")).replace(BROKEN_WORD, "")
+            return " ".join(_CHINESE_LINE_END.sub("", text).split())
         return ""
+
+    def _has_text_later(self) -> bool:
+        return any(map(self._bare_text, range(max(self._pages) + 1, self._count + 1, 1 + self._count // 20)))
+
+    def _search(self) -> list[int]:
+        """The pages with passages that match the query."""
+        if not self._source.query:
+            return []
+        sections = {}
+        for number in (*range(self._first, self._count + 1), *range(1, self._first)):
+            if not self._has_time(0.25):
+                break
+            if text := self._bare_text(number):
+                sections[number] = f"{page_mark(number)}\n\n{as_prose(text)}"
+        self._searched = set(sections)
+        found = best_passages("\n\n".join(sections.values()), self._source.query, _CHARACTERS_FOR_A_QUERY) or ""
+        marks = set(found.splitlines())
+        return [number for number in sections if page_mark(number) in marks]
+
+    def _read_text(self, numbers: list[int]) -> None:
+        size = 0
+        for number in numbers:
+            # Laying the pages out takes about as long again.
+            if self._pages and not self._has_time(0.45):
+                break
+            try:
+                page, unknown, is_scan = read_page(self._pdf, number - 1)
+            except pdfium.PdfiumError:
+                page, unknown, is_scan = Page(1, 1), 1, False
+            self._pages[number] = page
+            if unknown > _GIBBERISH:
+                page.runs = []
+            if is_scan or unknown > _GIBBERISH:
+                self._unread.add(number)
+            elif unknown > _FLAWED:
+                self._flawed.add(number)
+            size += sum(len(run.text) for run in page.runs)
+            check_characters(size)
+
+    def _recognise(self) -> list[int]:
+        """Reads pages by OCR from the one that was asked for, and returns those that it did not get to."""
+        needy = sorted(self._unread | self._flawed)
+        ahead = [number for number in needy if number >= self._first]
+        done = set()
+        for number in ocr.in_time(ahead, self._started, self._source.seconds):
+            done.add(number)
+            with suppress(pdfium.PdfiumError), closing(self._pdf[number - 1]) as source:
+                width, height = source.get_size()
+                page = ocr.recognise(source.render(ocr.scale_for(width, height)).to_pil().convert("RGB"))
+                # A slide's picture may add nothing to its text, which is then better as it is.
+                if number in self._flawed or _length(page) > _length(self._pages[number]) + 5:
+                    self._pages[number] = page
+                    self._recognised.add(number)
+                if self._pages[number].runs:
+                    self._unread.discard(number)
+                    self._flawed.discard(number)
+        return [number for number in needy if number in self._unread and number not in done]
+
+    def _explain(self, waiting: list[int]) -> None:
+        is_part = len(self._pages) < self._count
+        if is_part:
+            self._notes.append(f"This holds only {_pages(self._pages)} of {self._count}.")
+        if self._recognised:
+            self._notes.append(f"The text of {_pages(self._recognised)} was read {ocr.CAUTION}")
+        if waiting:
+            self._notes.append(f"OCR has not yet read {_pages(waiting)}.")
+        if lost := self._unread.difference(waiting):
+            self._notes.append(f"Text may be missing from {_pages(lost)}. {self._why()}")
+        if self._flawed:
+            self._notes.append(
+                f"On {_pages(self._flawed)}, {UNKNOWN} stands for a character that its font does not name."
+            )
+        unsearched = set(range(1, self._count + 1)).difference(self._searched, self._pages) | self._unread
+        if self._source.query and (is_part or unsearched):
+            but = f" but {_pages(unsearched)}" if unsearched else ""
+            self._notes.append(f"query was matched against all{but}.")
+        if waiting or is_part:
+            self._notes.append("To read from another page, end the URL with #page=N.")
+
+    def _why(self) -> str:
+        if not self._unread:
+            return ""
+        if ocr.installed():
+            return "OCR found none in its scans or pictures."
+        return f"Scans, pictures and broken fonts need OCR. {ocr.HOW_TO_INSTALL}"
+
+    def _sections(self, texts: dict[int, str]) -> Iterator[str]:
+        gaps = {run[0]: run for run in _runs(number for number in self._unread if not texts.get(number))}
+        for number in sorted(self._pages):
+            if number in gaps:
+                yield f"{page_mark(number)}\n\n[Not read: {_pages(gaps[number])}]"
+            elif texts.get(number) or number == self._first > 1:
+                yield f"{page_mark(number)}\n\n{texts.get(number, '')}".rstrip()
+        if self._source.format == "links":
+            for number in sorted(self._pages):
+                with suppress(pdfium.PdfiumError), closing(self._pdf[number - 1]) as page:
+                    yield from _links(self._pdf, page)
+
+    def _title(self, first_page: str) -> str | None:
+        with suppress(UnicodeDecodeError):
+            title = " ".join(self._pdf.get_metadata_value("Title").replace("\0", "").split())
+            if title and not _PLACEHOLDER_TITLE.match(title):
+                return title
+        headings = re.findall(r"^(#+) (.+)", first_page, re.MULTILINE)
+        return min(headings, key=lambda heading: len(heading[0]))[1] if headings else None
 
 
 def _links(pdf: pdfium.PdfDocument, page: pdfium.PdfPage) -> Iterator[str]:
@@ -195,7 +209,16 @@ def _links(pdf: pdfium.PdfDocument, page: pdfium.PdfPage) -> Iterator[str]:
             yield f"[]({address.value.decode(errors='replace')})"
 
 
-def _ranges(numbers: list[int]) -> str:
-    runs = [[number for _, number in run] for _, run in groupby(enumerate(numbers), lambda pair: pair[1] - pair[0])]
-    listed = ", ".join(f"{run[0]}-{run[-1]}" if len(run) > 1 else str(run[0]) for run in runs[:20])
-    return listed if len(runs) <= 20 else f"{listed} and more"
+def _runs(numbers: Iterable[int]) -> list[list[int]]:
+    steps = groupby(enumerate(sorted(numbers)), lambda pair: pair[1] - pair[0])
+    return [[number for _, number in run] for _, run in steps]
+
+
+def _pages(numbers: Collection[int]) -> str:
+    runs = _runs(numbers)
+    listed = ", ".join(f"{run[0]}-{run[-1]}" if len(run) > 1 else str(run[0]) for run in runs[:30])
+    return f"page{'s' * (len(numbers) > 1)} {listed}{' and more' * (len(runs) > 30)}"
+
+
+def _length(page: Page) -> int:
+    return sum(character.isalnum() for run in page.runs for character in run.text)
