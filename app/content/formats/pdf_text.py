@@ -172,8 +172,8 @@ class _Reader:
         widest = (_WIDEST_SPACE + 0.6 * style.monospaced) * style.size
         if len(words) > 2 and _SENTENCE.search(self._text, start, end):
             # A justified line has wide spaces, but all alike.
-            narrowest = min(word.box.left - before.box.right for before, word in pairwise(words))
-            widest = min(max(widest, 1.3 * narrowest), 3 * style.size)
+            gaps = sorted([word.box.left - before.box.right for before, word in pairwise(words)])
+            widest = min(max(widest, 1.3 * gaps[len(gaps) // 3]), 3 * style.size)
         phrase: list[_Word] = []
         for whole in words:
             left, _, right, _ = whole.box
