@@ -23,7 +23,7 @@ _CHINESE = re.compile("[\u4e00-\u9fff]")
 
 
 def holds(markdown: str, answer: str) -> bool:
-    text, wanted = (re.sub(r"[\s`*\\]", "", without_link_targets(part)) for part in (markdown, answer))
+    text, wanted = (re.sub(r"[\s`*_\\]", "", without_link_targets(part)) for part in (markdown, answer))
     return wanted in text
 
 
