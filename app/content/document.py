@@ -86,6 +86,8 @@ class Document:
     """For each fragment that names a heading, that heading's offset in `content`."""
     omitted: list[Omission] = field(default_factory=list)
     next_page: str | None = None
+    partial: bool = False
+    """Time or a query chose which part of the file this holds, so the same bytes may give another text."""
     redirect: str | None = None
     """The absolute target of a meta refresh that stands in for the page."""
     framed: str | None = None

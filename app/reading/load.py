@@ -173,7 +173,8 @@ class Load:
             document = await self._convert_with_links(body, response)
             if not document.redirect:
                 document.note = join_notes(document.note, note)
-                static = _Static(document, response.url, response.next_policy, {} if note else _validators(response))
+                validators = {} if note or document.partial else _validators(response)
+                static = _Static(document, response.url, response.next_policy, validators)
                 if not (note or (document.failure and document.failure.code == "blocked")):
                     static.fetched = Fetched(response.status, response.headers, body, cookies)
                 if _is_picture(document) and self._request.own_files:
