@@ -20,6 +20,7 @@ import trafilatura
 from app.content.document import Source
 from app.content.html import read_html
 from benchmarks.rig import row, table
+from benchmarks.speed import declares_news
 from training.corpus import FOLDS, SavedPage, load_pages, load_scorer
 from training.examples import as_read, load_examples
 from training.fit import fit_model
@@ -49,7 +50,7 @@ def score_pages(pages: list[SavedPage], scorer: ModuleType, scores: Scores, seco
         # An empty reference scores 1 for no answer and 0 for any other.
         groups = [page.page_set, f"{page.page_set}: {page.type}"]
         groups += [f"{page.page_set}, less empty references"] if page.text else []
-        groups += ["declared as news"] if page.type == "article" and "NewsArticle" in page.html else []
+        groups += ["declared as news"] if declares_news(page) else []
         for group in groups:
             scores[group][name].append((recall, f1))
 

@@ -38,23 +38,27 @@ def memory_mb(pid: int) -> float:
 class Run:
     answers: list[Any]
     seconds: float
-    median_ms: float
+    waits_ms: list[float]
     cpu_ms: float
     """For each job."""
+
+    @property
+    def median_ms(self) -> float:
+        return statistics.median(self.waits_ms)
 
 
 async def drive(jobs: Sequence[Any], do: Callable[[Any], Awaitable[Any]], at_once: int, pid: int) -> Run:
     answers: list[Any] = [None] * len(jobs)
-    waits = []
+    waits_ms = [0.0] * len(jobs)
     queue = iter(enumerate(jobs))
 
     async def caller() -> None:
         for index, job in queue:
             asked = time.perf_counter()
             answers[index] = await do(job)
-            waits.append(time.perf_counter() - asked)
+            waits_ms[index] = (time.perf_counter() - asked) * 1000
 
     cpu, started = cpu_seconds(pid), time.perf_counter()
     await asyncio.gather(*(caller() for _ in range(at_once)))
     seconds = time.perf_counter() - started
-    return Run(answers, seconds, statistics.median(waits) * 1000, (cpu_seconds(pid) - cpu) * 1000 / len(jobs))
+    return Run(answers, seconds, waits_ms, (cpu_seconds(pid) - cpu) * 1000 / len(jobs))

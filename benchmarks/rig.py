@@ -1,6 +1,7 @@
 """The origin and the service as real processes on loopback, and a client that costs little CPU."""
 
 import asyncio
+import compileall
 import sys
 import tempfile
 from collections.abc import AsyncIterator, Sequence
@@ -26,12 +27,19 @@ class Rig:
     session: aiohttp.ClientSession
 
     def publish(self, name: str, content: bytes) -> str:
+        (self.folder / name).parent.mkdir(exist_ok=True)
         (self.folder / name).write_bytes(content)
         return f"{self.origin}/pages/{name}"
 
     async def call(self, tool: str, arguments: dict[str, Any]) -> dict[str, Any]:
         async with self.session.post(f"{self.url}/tools/{tool}", json=arguments) as response:
             return {"httpStatus": response.status, **await response.json()}
+
+    async def post(self, path: str, fields: dict[str, Any]) -> str:
+        """The reply's body, after its status."""
+        headers = {"Accept": "application/json, text/event-stream"}
+        async with self.session.post(self.url + path, json=fields, headers=headers) as response:
+            return f"{response.status} {await response.text()}"
 
     async def drive(self, tool: str, calls: Sequence[dict[str, Any]], at_once: int = 1) -> Run:
         return await drive(calls, lambda arguments: self.call(tool, arguments), at_once, self.pid)
@@ -40,6 +48,8 @@ class Rig:
 @asynccontextmanager
 async def rig(*, origin_is_proxy: bool = False, **overrides: object) -> AsyncIterator[Rig]:
     """A search reads only public hosts, which the origin can stand in for as the proxy."""
+    # As after an install. Under PYTHONDONTWRITEBYTECODE every start would pay for compiling.
+    compileall.compile_dir(ROOT / "app", quiet=1)
     with tempfile.TemporaryDirectory() as name:
         folder = Path(name)
         command = (sys.executable, "-m", "benchmarks.origin", name)

@@ -61,7 +61,15 @@ def report(who: str, run: Run, records: list[Record], plain: Callable[[str], str
         if kept[-1] < MOST_KEPT or (rendered and record.complete):
             faults.append(f"{record.site}/{record.path}: kept {kept[-1]:.2f}{', rendered' if rendered else ''}")
     counts = (f"{sum(flags)} of {len(flags)}" for flags in ([share < MOST_KEPT for share in kept], missed, needless))
-    row(who, f"{mean(kept):.3f}", f"{mean(furniture):.3f}", *counts, f"{1000 * run.seconds / len(records):.0f}")
+    scripted_ms = [ms for ms, record in zip(run.waits_ms, records, strict=True) if record.needs_scripts]
+    row(
+        who,
+        f"{mean(kept):.3f}",
+        f"{mean(furniture):.3f}",
+        *counts,
+        f"{mean(run.waits_ms):.0f}",
+        f"{mean(scripted_ms or [0]):.0f}",
+    )
     return faults
 
 
@@ -76,7 +84,8 @@ async def main(arguments: argparse.Namespace) -> None:
         async with rig(allow_hosts=",".join(origin.removeprefix("http://") for origin in origins.values())) as bench:
             # The first to ask for a file would pay for taking it out of git.
             await read_with_service(bench, urls, "always")
-            table("Who", "Kept", "Furniture kept", f"Pages under {MOST_KEPT}", "Missed", "Needless renders", "Mean ms")
+            counts = f"Pages under {MOST_KEPT}", "Missed", "Needless renders"
+            table("Who", "Kept", "Furniture kept", *counts, "Mean ms", "Of pages that need scripts")
             faults = report("agent-webtools", await read_with_service(bench, urls, "auto"), records, plain)
             report("agent-webtools, `render: always`", await read_with_service(bench, urls, "always"), records, plain)
             browser = "\n".join([str(find_browser(None)), *confinement(list(origins.values()))])

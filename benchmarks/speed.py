@@ -11,6 +11,7 @@ import statistics
 import sys
 import time
 from collections.abc import Callable
+from itertools import islice
 from pathlib import Path
 from typing import Any
 
@@ -21,18 +22,25 @@ from app.browser.locate import find_browser
 from benchmarks.meter import Run, drive, memory_mb
 from benchmarks.origin import SCRIPTED_TEXT
 from benchmarks.rig import Rig, manual, rig, row, table
-from support.processes import ROOT, run, serving_process
-from training.corpus import load_pages, load_scorer
+from support.processes import ROOT, run, run_webtools, serving_process
+from training.corpus import SavedPage, load_pages, load_scorer
 
 PEER_PYTHON = ROOT / ".venv-peers/bin/python"
+WARM_UP = 16
 STATIC_PAGES = 400
+# There are few news pages, so each is read several times.
+NEWS_ROUNDS = 3
 # A static page is read right if this share of the answer's words are the reference's, or the other way about.
 RIGHT = 0.5
 IDLE_SECONDS = 10
 
 
-async def peer(bench: Rig, name: str, urls: list[str], at_once: int, browser: str = "") -> tuple[Run, float]:
-    measured = await run_peer(bench, "run", {"peer": name, "urls": urls, "at_once": at_once, "browser": browser})
+async def peer(
+    bench: Rig, name: str, urls: list[Any], at_once: int, browser: str = "", warm_up: list[Any] | None = None
+) -> tuple[Run, float]:
+    """The peer's run, and its memory in MB."""
+    job = {"peer": name, "urls": urls, "warm_up": warm_up or urls[:WARM_UP], "at_once": at_once, "browser": browser}
+    measured = await run_peer(bench, "run", job)
     return Run(**measured["run"]), measured["memory_mb"]
 
 
@@ -57,7 +65,7 @@ async def run_peer(bench: Rig, module: str, job: dict[str, Any]) -> Any:
 
 async def fetch(bench: Rig, urls: list[str], at_once: int, **options: str) -> Run:
     calls = [{"url": [url], **options} for url in urls]
-    await bench.drive("WebFetch", calls[:16], at_once)
+    await bench.drive("WebFetch", calls[:WARM_UP], at_once)
     measured = await bench.drive("WebFetch", calls, at_once)
     measured.answers = [answer.get("content", "") for answer in measured.answers]
     return measured
@@ -70,16 +78,26 @@ def report(work: str, who: str, measured: Run, is_right: Callable[[int, Any], bo
 
 
 async def static(bench: Rig, data: Path) -> None:
-    scorer = load_scorer(data)
     pages = [page for page in load_pages(data) if page.text]
     pages = random.Random(1).sample(pages, min(len(pages), 2 * STATIC_PAGES))
-    pages = [page for page in pages if _text_is_in_html(page.html, page.text, scorer)][:STATIC_PAGES]
+    scorer = load_scorer(data)
+    pages = list(islice((page for page in pages if _text_is_in_html(page, scorer)), STATIC_PAGES))
+    await real_pages(bench, "Real static pages", pages, scorer)
+
+
+async def news(bench: Rig, data: Path) -> None:
+    scorer = load_scorer(data)
+    pages = [page for page in load_pages(data) if declares_news(page) and page.text and _text_is_in_html(page, scorer)]
+    await real_pages(bench, "News articles", pages * NEWS_ROUNDS, scorer)
+
+
+async def real_pages(bench: Rig, name: str, pages: list[SavedPage], scorer: Any) -> None:
     urls = [bench.publish(f"{index}.html", page.source().body) for index, page in enumerate(pages)]
 
     def is_right(index: int, answer: str) -> bool:
         return max(scorer.f1(answer, pages[index].text)[:2]) >= RIGHT
 
-    work = "Real static pages, 8 at a time"
+    work = f"{name}, 8 at a time"
     report(work, "agent-webtools", await fetch(bench, urls, 8), is_right, memory_mb(bench.pid))
     report(work, "agent-webtools, `render: never`", await fetch(bench, urls, 8, render="never"), is_right)
     for who, name in (("httpx + trafilatura", "trafilatura"), ("crawl4ai over HTTP", "crawl4ai")):
@@ -87,11 +105,15 @@ async def static(bench: Rig, data: Path) -> None:
         report(work, who, measured, is_right, megabytes)
 
 
-def _text_is_in_html(html: str, text: str, scorer: Any) -> bool:
-    document = turbohtml.parse(html)
+def declares_news(page: SavedPage) -> bool:
+    return page.type == "article" and "NewsArticle" in page.html
+
+
+def _text_is_in_html(page: SavedPage, scorer: Any) -> bool:
+    document = turbohtml.parse(page.html)
     for element in document.select("script, style, template"):
         element.decompose()
-    return bool(scorer.f1(document.to_markdown(), text)[1] >= 0.9)
+    return bool(scorer.f1(document.to_markdown(), page.text)[1] >= 0.9)
 
 
 async def scripted(bench: Rig, data: Path) -> None:
@@ -162,16 +184,30 @@ async def start(bench: Rig, data: Path) -> None:
     row("Start to the first page read", f"{statistics.median(waits):.2f} s")
 
 
+async def command(bench: Rig, data: Path) -> None:
+    for words, wanted in (
+        (("request", f"{bench.origin}/api"), "script"),
+        (("search", "valve pressure gauge"), "pages.test"),
+        (("fetch", bench.publish("first.html", manual(5))), "zeppelin"),
+    ):
+        measured = await drive([words] * 5, lambda w: run_webtools(bench.folder, *w, **bench.settings), 1, os.getpid())
+        assert all(wanted in finished.stdout for finished in measured.answers)
+        row(f"`webtools {words[0]}`, start to end", f"{measured.median_ms / 1000:.2f} s")
+
+
 async def memory(bench: Rig, data: Path) -> None:
     urls = [bench.publish("page.html", manual(100))] * 9 + [f"{bench.origin}/scripted"]
-    await fetch(bench, urls * 50, 8)
-    warm = memory_mb(bench.pid)
+    work, readings = asyncio.create_task(fetch(bench, urls * 50, 8)), []
+    while not (await asyncio.wait([work], timeout=0.3))[0]:
+        readings.append(await asyncio.to_thread(memory_mb, bench.pid))
+    assert all(work.result().answers)
+    row("Memory (PSS) while busy", f"{statistics.median(readings):.0f} MB; at most {max(readings):.0f} MB")
     await asyncio.sleep(2 * IDLE_SECONDS)
-    row("Memory (PSS)", f"{warm:.0f} MB warm; {memory_mb(bench.pid):.0f} MB once the idle browser has stopped")
+    row("Memory once the idle browser has stopped", f"{memory_mb(bench.pid):.0f} MB")
 
 
-RATES = {part.__name__: part for part in (static, scripted, requests, cached)}
-OTHERS = {part.__name__: part for part in (download, start, memory)}
+RATES = {part.__name__: part for part in (static, news, scripted, requests, cached)}
+OTHERS = {part.__name__: part for part in (download, start, command, memory)}
 
 
 async def main(data: Path, *wanted: str) -> None:

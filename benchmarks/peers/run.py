@@ -53,8 +53,14 @@ async def main() -> None:
     job = json.load(sys.stdin)
     peer = {"trafilatura": httpx_and_trafilatura, "crawl4ai": crawl4ai}[job["peer"]]
     async with peer(job["browser"]) as read:
-        await drive(job["urls"][:16], read, job["at_once"], os.getpid())
-        run = await drive(job["urls"], read, job["at_once"], os.getpid())
+
+        async def do(work: str | list[list[str]]) -> str:
+            """A URL, or steps that each read several at once."""
+            steps = [[work]] if isinstance(work, str) else work
+            return "\n".join([text for urls in steps for text in await asyncio.gather(*map(read, urls))])
+
+        await drive(job["warm_up"], do, job["at_once"], os.getpid())
+        run = await drive(job["urls"], do, job["at_once"], os.getpid())
         Path(sys.argv[1]).write_text(json.dumps({"run": asdict(run), "memory_mb": memory_mb(os.getpid())}))
 
 
