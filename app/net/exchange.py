@@ -4,6 +4,7 @@ import asyncio
 import re
 from collections.abc import AsyncIterator
 from contextlib import suppress
+from io import BytesIO
 from typing import cast
 
 import httpx
@@ -32,8 +33,7 @@ class Exchange(httpx.AsyncByteStream):
         self._header_bytes = 0
         self._lines: list[bytes] = []
         self._status: re.Match[bytes] | None = None
-        self._chunks: list[bytes] = []
-        self._buffered = 0
+        self._buffer = BytesIO()
         self._paused = self._closed = self._has_end_mark = False
         self._dechunker: Dechunker | None = None
         self._refusal: ToolError | None = None
@@ -60,12 +60,11 @@ class Exchange(httpx.AsyncByteStream):
         return httpx.Response(int(status), headers=headers, stream=self, extensions={"reason_phrase": reason.strip()})
 
     async def __aiter__(self) -> AsyncIterator[bytes]:
-        while self._chunks or not self._done.done():
-            if not self._chunks:
+        while self._buffer.tell() or not self._done.done():
+            if not self._buffer.tell():
                 await self._wait()
                 continue
-            data = b"".join(self._chunks)
-            self._chunks, self._buffered = [], 0
+            data, self._buffer = self._buffer.getvalue(), BytesIO()
             if self._paused and not self._done.done():
                 self._paused = False
                 with suppress(CurlError):  # The transfer then ends with the same error.
@@ -89,7 +88,7 @@ class Exchange(httpx.AsyncByteStream):
             self._done.exception()  # Or asyncio would log it.
         self._closed = True
         self._curl.close()
-        self._chunks = []
+        self._buffer = BytesIO()
 
     @property
     def _host(self) -> str:
@@ -115,13 +114,11 @@ class Exchange(httpx.AsyncByteStream):
         return len(line)
 
     def _on_body(self, data: bytes) -> int:
-        if self._buffered >= _MAX_BUFFERED:
+        if self._buffer.tell() >= _MAX_BUFFERED:
             self._paused = True
             return CURL_WRITEFUNC_PAUSE
-        self._chunks.append(data)
-        self._buffered += len(data)
         self._wake()
-        return len(data)
+        return self._buffer.write(data)
 
     async def _wait(self) -> None:
         self._waiter = asyncio.get_running_loop().create_future()
