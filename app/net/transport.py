@@ -14,6 +14,7 @@ from weakref import WeakSet
 
 import httpx
 from curl_cffi import AsyncCurl, Curl, CurlHttpVersion, CurlMOpt, CurlOpt, ffi, lib
+from curl_cffi.aio import CURLPIPE_MULTIPLEX, CURLPIPE_NOTHING
 
 from app.errors import ToolError
 from app.host_rules import Address
@@ -58,7 +59,7 @@ class CurlTransport(httpx.AsyncBaseTransport):
         self._template.impersonate(_PROFILE, default_headers=False)
         for option, value in (_OPTIONS | {CurlOpt.CONNECTTIMEOUT_MS: max(int(connect_seconds * 1000), 1)}).items():
             self._template.setopt(option, value)
-        self._multi: AsyncCurl | None = None
+        self._pools: dict[bool, AsyncCurl] = {}
         self._exchanges: WeakSet[Exchange] = WeakSet()
         self._authorities: Path | None = None
 
@@ -88,7 +89,8 @@ class CurlTransport(httpx.AsyncBaseTransport):
             pin, entry = _pin(route.addresses, port_of(url))
             curl.setopt(CurlOpt.CONNECT_TO, pin)
             curl.setopt(CurlOpt.RESOLVE, [entry])
-        exchange = Exchange(self._multi or self._start(), curl, request, self._max_header_bytes, keep=pin)
+        pool = self._pool(multiplexed=request.method in _SAFE_METHODS)
+        exchange = Exchange(pool, curl, request, self._max_header_bytes, keep=pin)
         self._exchanges.add(exchange)
         try:
             return await exchange.response()
@@ -99,18 +101,21 @@ class CurlTransport(httpx.AsyncBaseTransport):
     async def aclose(self) -> None:
         for exchange in list(self._exchanges):
             await exchange.aclose()
-        multi, self._multi = self._multi, None
-        if multi:
-            await multi.close()  # type: ignore[no-untyped-call]
+        while self._pools:
+            await self._pools.popitem()[1].close()  # type: ignore[no-untyped-call]
         if self._authorities:
             self._authorities.unlink(missing_ok=True)
 
-    def _start(self) -> AsyncCurl:
-        # On Windows it warns that it watches its sockets from a thread.
-        with warnings.catch_warnings(action="ignore"):
-            self._multi = AsyncCurl(loop=asyncio.get_running_loop())
-        self._multi.setopt(CurlMOpt.MAXCONNECTS, _MAX_CONNECTIONS)  # type: ignore[no-untyped-call]
-        return self._multi
+    def _pool(self, *, multiplexed: bool) -> AsyncCurl:
+        """A request that cannot be repeated has a connection to itself: a server that retires one drops its queue."""
+        if multiplexed not in self._pools:
+            # On Windows it warns that it watches its sockets from a thread.
+            with warnings.catch_warnings(action="ignore"):
+                pool = self._pools[multiplexed] = AsyncCurl(loop=asyncio.get_running_loop())
+            sharing = CURLPIPE_MULTIPLEX if multiplexed else CURLPIPE_NOTHING
+            for option, value in ((CurlMOpt.MAXCONNECTS, _MAX_CONNECTIONS), (CurlMOpt.PIPELINING, sharing)):
+                pool.setopt(option, value)  # type: ignore[no-untyped-call]
+        return self._pools[multiplexed]
 
     def _set_trust(self, curl: Curl, issuers: bytes | None) -> None:
         """libcurl keeps authorities parsed only if they come from a file, which a cleaner of /tmp may remove."""
@@ -158,9 +163,7 @@ def _set_method(curl: Curl, request: httpx.Request) -> None:
         curl.setopt(CurlOpt.INFILESIZE_LARGE, len(request.content))
         curl.setopt(CurlOpt.READDATA, BytesIO(request.content))
     elif request.method not in _SAFE_METHODS:
-        # A connection of its own, which under HTTP/2 others could join.
         curl.setopt(CurlOpt.FRESH_CONNECT, 1)
         curl.setopt(CurlOpt.FORBID_REUSE, 1)
-        curl.setopt(CurlOpt.HTTP_VERSION, CurlHttpVersion.V1_1)
     if request.method == "HEAD":
         curl.setopt(CurlOpt.NOBODY, 1)

@@ -13,10 +13,12 @@ import pytest
 from cryptography.hazmat.primitives.serialization import Encoding, pkcs7
 from curl_cffi import CurlOpt
 
+from app.browser.authorities import trusting_home
+from app.browser.locate import find_browser
 from app.errors import ToolError
 from app.net import transport
 from app.net.faults import UnparsedReply
-from support.harness import PUBLIC
+from support.harness import PUBLIC, loopback_settings
 from support.tls import certify, http2, listening
 
 TEXT = "High water is at noon."
@@ -102,9 +104,26 @@ async def test_http2(root, start_service, read, tmp_path):
         assert (await service.ok("FileDownload", url=f"{url}/large"))["sha256"] == hashlib.sha256(large).hexdigest()
         assert (await service.ok("HttpRequest", url=f"{url}/large"))["truncated"]
         assert await asyncio.gather(*(read(url) for _ in range(20))) == [TEXT.encode()] * 20
-        with pytest.raises(ToolError):
-            await read(f"{url}/act", method="POST", body=b"{}")
-    assert asked.count("/act") == 1
+        for body in (b"{}", None):
+            assert await read(url, method="POST", body=body) == TEXT.encode()
+            with pytest.raises(ToolError):
+                await read(f"{url}/act", method="POST", body=body)
+    assert asked.count("/act") == 2
+
+
+async def test_requests_that_may_act_do_not_queue_on_one_http2_connection(root, read, tmp_path):
+    connections = []
+
+    async def serve(reader, writer):
+        connections.append(writer)
+        await http2(lambda _: b"done")(reader, writer)
+
+    context = certify("localhost", root).context(tmp_path)
+    context.set_alpn_protocols(["h2"])
+    async with listening(serve, context) as port:
+        for count in (1, 3, 3):
+            await asyncio.gather(*(read(f"https://localhost:{port}", method="POST", body=b"{}") for _ in range(count)))
+    assert len(connections) == 3
 
 
 async def test_a_get_falls_back_from_broken_http2(root, read, tmp_path):
@@ -194,3 +213,17 @@ async def test_a_private_authority_is_trusted_by_both_paths(
         url = await serve_tls(leaf, root)
         assert (await service.error("HttpRequest", url=url))["code"] == "tls"
         assert (await service.error("WebFetch", url=url, render="always"))["code"] == "tls"
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="elsewhere Chromium trusts what the system does")
+async def test_the_user_s_own_store_is_kept_and_left_unchanged(root, serve_tls, start_service, tmp_path, monkeypatch):
+    monkeypatch.setenv("WEBTOOLS_BROWSER_PATH", str(find_browser(loopback_settings(tmp_path).browser_path)))
+    home = trusting_home(tmp_path / "user")
+    before = {path: path.read_bytes() for path in (home / ".pki/nssdb").iterdir()}
+    monkeypatch.setenv("HOME", str(home))
+    named = certify("Another Root", authority=True)
+    (tmp_path / "root.pem").write_bytes(named.encoded())
+    service = await start_service()
+    for issuer in (root, named):
+        await service.ok("WebFetch", url=await serve_tls(certify("localhost", issuer), body=SCRIPTED), render="always")
+    assert before == {path: path.read_bytes() for path in (home / ".pki/nssdb").iterdir()}

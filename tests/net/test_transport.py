@@ -112,7 +112,7 @@ def test_an_escape_in_a_host_cannot_end_it(host):
 @pytest.mark.parametrize("body", [None, b"{}"])
 @pytest.mark.parametrize("method", ["POST", "PUT", "PATCH", "DELETE"])
 async def test_a_request_that_may_act_is_sent_once(method, body, read, site):
-    await read(site.serve("/", TEXT))
+    await read(site.serve("/", TEXT), method="POST", body=b"{}")
     with pytest.raises(ToolError, match="closed before"):
         await read(site.serve_raw("/act", b""), method=method, body=body)
     assert [(seen.method, seen.body) for seen in site.seen("/act")] == [(method, body or b"")]
@@ -125,11 +125,12 @@ async def test_connections_are_reused_and_a_get_survives_a_dead_one(read, site):
         return web.Response(body=TEXT)
 
     large = os.urandom(1_000_000)
-    await read(site.serve("/", TEXT))
+    await read(site.serve("/", TEXT), method="POST", body=b"{}")
     await read(site.url, method="POST", body=large, headers={"x-empty": ""})
     sent = site.requests[-1]
     assert (site.connections, sent.body == large, sent.headers["X-Empty"]) == (1, True, "")
     assert not {"Expect", "Content-Type", "Transfer-Encoding", "Upgrade"} & set(sent.headers)
+    await read(site.url)
     assert await read(site.handle("/get", drop_once)) == TEXT
 
 
