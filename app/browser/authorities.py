@@ -11,12 +11,16 @@ import sys
 import threading
 from contextlib import suppress
 from ctypes import byref, c_char_p, c_int, c_uint, c_ulong, c_void_p
+from hashlib import sha256
 from pathlib import Path
+from tempfile import TemporaryDirectory
 
 from app.net import trust
 
 logger = logging.getLogger(__name__)
 _DATABASES = (".pki/nssdb", ".local/share/pki/nssdb")
+_FILES = ("cert9.db", "key4.db")
+_MEMORY = "/dev/shm"
 _nss_lock = threading.Lock()
 
 
@@ -32,15 +36,21 @@ def trusting_home(folder: Path) -> Path | None:
             for entry in own.glob(".*"):
                 if entry.name != ".pki":
                     (home / entry.name).symlink_to(entry)  # For the user's fonts and display.
-        if existing := next((own / name for name in _DATABASES if (own / name / "cert9.db").exists()), None):
-            for name in ("cert9.db", "key4.db"):
-                shutil.copyfile(existing / name, database / name)
-        with _nss_lock:
-            _add_trusted(database, certificates)
+        # NSS syncs several times for each certificate, which on a disk takes seconds for a whole bundle.
+        with _nss_lock, TemporaryDirectory(dir=_MEMORY if os.access(_MEMORY, os.W_OK) else folder) as draft:
+            if existing := next((own / name for name in _DATABASES if (own / name / _FILES[0]).exists()), None):
+                _copy_database(existing, Path(draft))
+            _add_trusted(Path(draft), certificates)
+            _copy_database(Path(draft), database)
     except OSError as error:
         logger.warning("The browser will not trust the authorities in SSL_CERT_FILE or REQUESTS_CA_BUNDLE: %s", error)
         return None
     return home
+
+
+def _copy_database(source: Path, target: Path) -> None:
+    for name in _FILES:
+        shutil.copyfile(source / name, target / name)
 
 
 def _add_trusted(database: Path, certificates: list[bytes]) -> None:
@@ -53,13 +63,13 @@ def _add_trusted(database: Path, certificates: list[bytes]) -> None:
     try:
         if nss.PK11_NeedUserInit(slot):
             nss.PK11_InitPin(slot, None, b"")
-        for number, encoded in enumerate(certificates):
+        for encoded in certificates:
             certificate = c_void_p(smime.CERT_DecodeCertFromPackage(c_char_p(encoded), c_int(len(encoded))))
             if not certificate:
                 continue
             # Trusted to certify servers, and as a server's own certificate.
             nss.CERT_DecodeTrustString(byref(flags := (c_uint * 3)()), b"CP,,")
-            failed = nss.PK11_ImportCert(slot, certificate, c_ulong(0), b"webtools %d" % number, 0)
+            failed = nss.PK11_ImportCert(slot, certificate, c_ulong(0), sha256(encoded).hexdigest().encode(), 0)
             failed = failed or nss.CERT_ChangeCertTrust(None, certificate, byref(flags))
             nss.CERT_DestroyCertificate(certificate)
             if failed:
