@@ -14,7 +14,6 @@ from app.net.cookies import add_cookies, keep_cookies
 from app.net.dns import Resolve, SystemResolver
 from app.net.faults import UnknownIssuer, proxy_failure
 from app.net.gate import Gate
-from app.net.identity import USER_AGENT as USER_AGENT
 from app.net.policy import AddressPolicy, Verdict
 from app.net.response import Response, SizeLimit
 from app.net.router import Route, Router
