@@ -34,6 +34,11 @@ MANUALS = {
     "python3.11-doc": "doc/python3.11/html",
     "postgresql-doc-15": "doc/postgresql-doc-15/html",
     "debian-reference-zh-cn": "debian-reference",
+    "git-doc": "doc/git-doc",
+    "sqlite3-doc": "doc/sqlite3",
+    "apache2-doc": "doc/apache2-doc/manual/en",
+    "python-django-doc": "doc/python-django-doc/html",
+    "installation-guide-amd64": "doc/installation-guide-amd64/zh_CN",
 }
 HOME_PAGES = {"debian-reference-zh-cn": "index.zh-cn.html"}
 LATENCY = 0.05
@@ -102,6 +107,9 @@ async def ask(bench: Rig, origin: str, asked: list[str], question: dict, listed:
     results = reply.get("results", [])
     paths = [plain(result["url"].removeprefix(origin)) for result in results]
     right = set(map(plain, question["pages"]))
+    if question["site"] not in MANUALS:
+        # A project's site is deployed below a folder that its repository lacks.
+        paths = [path if path in right else path.partition("/")[2] for path in paths]
     rank = next((number for number, path in enumerate(paths, 1) if path in right), None)
     if listed and (rank or 99) > 3:
         print(f"{question['question']}: {rank}, {seconds:.2f} s, {paths[:3]}, {reply.get('note') or reply}")

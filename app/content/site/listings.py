@@ -95,6 +95,10 @@ def without_markdown_links(text: str) -> str:
     return _MARKDOWN_LINK.sub(r"\1\3", text)
 
 
+def is_only_links(text: str) -> bool:
+    return "](" in text and not re.search(r"[^\W\d]", _MARKDOWN_LINK.sub("", text))
+
+
 def _unpacked(body: bytes) -> bytes:
     if not body.startswith(b"\x1f\x8b"):
         return body

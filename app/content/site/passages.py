@@ -15,7 +15,7 @@ _WINDOW = 500
 _WINDOWS_WEIGHED = 8
 _SNIPPET = 320
 _SATURATION = 0.5
-_HEADING_COUNT = 2
+_HEADING_COUNT, _TITLE_COUNT = 2, 1
 _PAIR = 0.4
 _SENTENCE = re.compile(rf".{{1,{_SNIPPET}}}(?:[.!?;] |[。！？；]|$)|.{{1,{_SNIPPET}}} |.{{1,{_SNIPPET}}}")
 
@@ -33,12 +33,13 @@ class _Window(NamedTuple):
     end: int
 
 
-def best_passages(texts: list[bytes], question: Question, weights: list[float]) -> list[Passage]:
+def best_passages(pages: list[tuple[str, bytes]], question: Question, weights: list[float]) -> list[Passage]:
+    """For each page, given as its title and packed text."""
     weight = dict(zip(question.terms, weights, strict=True))
-    return [_best_passage(unpack_text(text), question, weight) for text in texts]
+    return [_best_passage(set(terms(title)), unpack_text(text), question, weight) for title, text in pages]
 
 
-def _best_passage(text: str, question: Question, weight: dict[str, float]) -> Passage:
+def _best_passage(title: set[str], text: str, question: Question, weight: dict[str, float]) -> Passage:
     lines = [
         part for line in text.split("\n") for part in ([line] if len(line) <= _WINDOW else _SENTENCE.findall(line))
     ]
@@ -52,11 +53,13 @@ def _best_passage(text: str, question: Question, weight: dict[str, float]) -> Pa
 
     def rough(window: _Window) -> float:
         in_heading = held.get(-1 if window.heading is None else window.heading, set())
-        inside = in_heading.union(*(held[number] for number in range(window.start, window.end) if number in held))
+        inside = in_heading.union(
+            title & weight.keys(), *(held[number] for number in range(window.start, window.end) if number in held)
+        )
         return sum(map(weight.__getitem__, inside)) + 0.3 * sum(map(weight.__getitem__, in_heading))
 
     windows = heapq.nlargest(_WINDOWS_WEIGHED, _windows(lines, held), key=rough)
-    scored = [(_score(lines, window, question, weight), window) for window in windows]
+    scored = [(_score(title, lines, window, question, weight), window) for window in windows]
     if not scored:
         return Passage(0, 0, _cut(" ".join(lines[:20]).replace(HEADING, "")))
     (score, share), window = max(scored, key=lambda item: item[0])
@@ -78,11 +81,13 @@ def _windows(lines: list[str], held: dict[int, set[str]]) -> Iterator[_Window]:
             yield _Window(heading, start + is_heading, end)
 
 
-def _score(lines: list[str], window: _Window, question: Question, weight: dict[str, float]) -> tuple[float, float]:
+def _score(
+    title: set[str], lines: list[str], window: _Window, question: Question, weight: dict[str, float]
+) -> tuple[float, float]:
     heading = "" if window.heading is None else lines[window.heading]
     body = " ".join(lines[window.start : window.end])
     above, words = terms(heading), terms(body)
-    counts = Counter(filter(weight.__contains__, words + above * _HEADING_COUNT))
+    counts = Counter(filter(weight.__contains__, [*words, *above * _HEADING_COUNT, *list(title) * _TITLE_COUNT]))
     counts.update(term for term in weight if len(term) == 1 and is_unspaced(term) and term in heading + body)
     pairs = question.pairs.intersection(pairwise([*above, "", *words]))
     score = sum(weight[term] * count / (count + _SATURATION) for term, count in counts.items())

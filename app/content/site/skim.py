@@ -9,7 +9,7 @@ from app.content.decoding import decode
 from app.content.document import Link, Source, resolve
 from app.content.site.bag import bag_of
 from app.content.site.leads import MAX_TITLE, Leads, term_line
-from app.content.site.listings import Listing, markdown_links, without_markdown_links
+from app.content.site.listings import Listing, is_only_links, markdown_links, without_markdown_links
 from app.content.site.scope import Scope
 from app.errors import ToolError
 from app.unicode import well_formed
@@ -76,9 +76,13 @@ def _skim_markdown(text: str, url: str, scope: Scope, root: str, result: Skim) -
     text = _UNSHOWN_MARKDOWN.sub("", text.replace("\r\n", "\n"))
     for title, address, _ in markdown_links(text):
         result.leads.add(scope, docsify_file(root, address) if root else resolve(url, address), title, title)
+    if root:
+        result.leads.add(scope, resolve(url, "_sidebar.md"))
     for number, part in enumerate(text.split("```")):
         is_code = number % 2
         for block in [part] if is_code else re.split(r"\n\s*\n|\n(?=#| *[-*+|] )|(?m:^(#.*))", part):
+            if block and is_only_links(block):
+                continue
             line = " ".join(without_markdown_links(block or "").split())
             heading = not is_code and _MARKDOWN_HEADING.match(line)
             if line:

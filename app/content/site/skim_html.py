@@ -35,6 +35,7 @@ _NOT_A_LETTER = re.compile(r"[\W\d]+")
 _LITTLE_TEXT = 600
 _SPHINX_SCRIPT = "script:is([src*='_static/documentation_options.js'], [src*='_static/doctools.js'])"
 _MKDOCS_BASE = re.compile(r"""\bbase(?:_url)?"?\s{0,3}[:=]\s{0,3}["']([./]{0,60})["']""")
+_DOCSIFY_FILE = re.compile(r"""["']([\w/-]{1,60}\.md)["']""")
 _DOCSIFY_BASE = re.compile(r"""\bbasePath\s{0,3}:\s{0,3}["']([^"'\s]{1,200})["']""")
 
 
@@ -101,7 +102,10 @@ def _join(base: str, address: str) -> str:
 
 
 def _lines(body: Element, base: str, scope: Scope, result: Skim) -> list[str]:
-    """A line that is mostly links speaks of other pages: it labels those, and is not this page's text."""
+    """A line that is mostly links speaks of other pages: it labels those, and is not this page's text.
+
+    The line after a lone link is likely to describe it, as in a list of commands or of cards.
+    """
     links = body.select(f"a[href]:not([rel~=nofollow], :is({HEADINGS}) > [href^='#'], pre a)")
     for number, link in enumerate(links):
         link.insert(0, Text(f"{_OPEN}{number}{_NUMBERED}"))
@@ -114,19 +118,29 @@ def _lines(body: Element, base: str, scope: Scope, result: Skim) -> list[str]:
             block.insert_after(Text(after))
     for cell in body.select("td, th, br, td p, td li, td div"):
         cell.insert_after(Text(" "))
-    lines = []
-    for marked in map(one_line, body.text.split(_BREAK)):
+    addresses = {str(number): _without_place(link.attr("href") or "") for number, link in enumerate(links)}
+
+    def label(numbers: list[str], words: str) -> None:
+        for address in filter(None, map(addresses.get, numbers)):
+            result.leads.add(scope, _absolute(base, address), label=words)
+
+    lines: list[str] = []
+    described: list[str] = []
+    for marked in filter(None, map(one_line, body.text.split(_BREAK))):
         line = _LINK.sub(r"\2", marked).translate(_CONTROLS).strip()
-        if inside := _LINK.findall(marked):
-            unlinked = _LINK.sub("", marked)
-            if len(unlinked) < _SHORT_LINE and len(inside) < 10:
-                for number, _ in inside:
-                    if int(number) < len(links) and (address := _without_place(links[int(number)].attr("href") or "")):
-                        result.leads.add(scope, _absolute(base, address), label=unlinked)
-            if _letters(unlinked) < 0.4 * _letters(line):
-                continue
-        if line:
-            lines.append(HEADING + line if marked.startswith(HEADING) else line)
+        if not line:
+            continue
+        numbers = [number for number, _ in _LINK.findall(marked)]
+        unlinked = _LINK.sub("", marked) if numbers else line
+        if len(unlinked) < _SHORT_LINE and len(numbers) < 10:
+            label(numbers, unlinked)
+        if numbers and _letters(unlinked) < 0.4 * _letters(line):
+            described = numbers if len(numbers) == 1 else []
+            continue
+        if not marked.startswith(HEADING):
+            label(described, line[: 2 * _SHORT_LINE])
+        described = []
+        lines.append(HEADING + line if marked.startswith(HEADING) else line)
     return lines
 
 
@@ -151,7 +165,7 @@ def _find_generator(tree: Document, code: str, base: str, scope: Scope, result: 
     elif "$docsify" in code:
         folder = found[1].rstrip("/") if (found := _DOCSIFY_BASE.search(code)) else "."
         result.markdown_root = resolve(base, f"{folder}/")
-        for name in ("README", "_sidebar", "_navbar", "_coverpage", "SUMMARY", "summary"):
+        for name in ("README", "_sidebar", "_navbar", *_DOCSIFY_FILE.findall(code)[:8]):
             result.leads.add(scope, docsify_file(result.markdown_root, name))
     elif found := _MKDOCS_BASE.search(code):
         result.listings.append(Listing("MkDocs", resolve(base, f"{found[1] or '.'}/search/search_index.json")))

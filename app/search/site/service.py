@@ -108,7 +108,7 @@ class _Search:
         entries = [entry for entry in best if entry.text and self._query.admits(entry.url)][:_COMPARED]
         if not entries:
             return []
-        texts = [entry.text for entry in entries]
+        texts = [(entry.title, entry.text) for entry in entries]
         passages = await self._backends.workers.run(best_passages, texts, self._question, ranking.weights)
         hits = [
             _Hit(ranking.score(entry) + _PASSAGE * passage.score * ranking.standing(entry), entry, passage)
