@@ -77,6 +77,8 @@ async def _ask_engines(query: Query, services: Services, until: float) -> _Found
         if isinstance(outcome, ToolError):
             raise ToolError(outcome.code, f"{outcome.message} {failure}") from None
         return outcome._replace(note=join_notes(outcome.note, failure))
+    if isinstance(outcome, ToolError) and not found.rows:
+        raise ToolError(outcome.code, f"{outcome.message} {site.host} itself was tried too. {found.note}")
     cause = "No engine could be used" if isinstance(outcome, ToolError) else "The engines had no results"
     return _Found(_SITE, found.rows, join_notes(f"{cause}, so the site itself was searched.", found.note), policy)
 

@@ -1,6 +1,7 @@
 """WebSearch's `within`, and its use as the last resort for `site:`."""
 
 import json
+import re
 
 import pytest
 
@@ -118,15 +119,17 @@ async def test_a_page_that_never_answers_does_not_cost_the_reply(start_service, 
     assert "3 of the 4 pages" in reply["note"]
 
 
-@pytest.mark.parametrize("generator", ["Sphinx", "MkDocs"])
+@pytest.mark.parametrize("generator", ["Sphinx", "Sphinx 4", "MkDocs"])
 async def test_a_search_index_spares_the_crawl(service, site, page, generator):
     names = [f"p{n}" for n in range(60)]
     for name in names:
         site.serve(f"/{name}.html", page(name, VALVE if name == "p41" else ""))
-    if generator == "Sphinx":
+    if generator.startswith("Sphinx"):
         head = "<script src=_static/documentation_options.js></script>"
         index = {"docnames": names, "titles": names, "terms": {"valv": 41, "manual": list(range(60))}}
-        site.serve("/searchindex.js", f"Search.setIndex({json.dumps(index)})", "text/javascript")
+        data = json.dumps(index, separators=",:")
+        data = re.sub(r'"(\w+)":', r"\1:", data) if generator == "Sphinx 4" else data
+        site.serve("/searchindex.js", f"Search.setIndex({data})", "text/javascript")
     else:
         head = '<script>var base_url = ".";</script>'
         docs = [{"location": f"{name}.html#a", "title": name, "text": VALVE * (name == "p41")} for name in names]
@@ -139,11 +142,11 @@ async def test_a_search_index_spares_the_crawl(service, site, page, generator):
 
 async def test_docsify_is_read_from_its_markdown(service, site):
     site.serve("/", "<div id=app></div><script>window.$docsify = {loadSidebar: true}</script>")
-    site.serve("/_sidebar.md", "* [Home](/)\n* [Parts](guide/parts)", "text/markdown")
+    site.serve("/_sidebar.md", "* [Home](/)\n* [Parts](guide/spare parts)", "text/markdown")
     site.serve("/README.md", "# Pumps\n\nWelcome.", "text/markdown")
-    site.serve("/guide/parts.md", "# Parts\nThe valve opens\nat 12 bar.\n<!-- valve secret -->", "text/markdown")
+    site.serve("/guide/spare parts.md", "# Parts\nThe valve opens\nat 12 bar.\n<!-- valve secret -->", "text/markdown")
     reply = await service.ok("WebSearch", query="valve", within=site.url + "/#/guide/parts")
-    assert paths(reply) == ["/guide/parts.md"]
+    assert paths(reply) == ["/guide/spare%20parts.md"]
     assert reply["results"][0]["snippet"] == "Parts: The valve opens at 12 bar."
 
 
@@ -183,3 +186,39 @@ async def test_site_does_not_use_the_allow_list(service, site, publish):
     error = await service.error("WebSearch", query=f"site:http://inside.test:{publish(site).port} valve")
     assert "inside.test could not be searched itself" in error["message"]
     assert not site.connections
+
+
+async def test_blocked_engines_and_a_site_with_no_match_are_no_empty_list(service, start_site, publish):
+    site = publish(await start_site(PUBLIC))
+    error = await service.error("WebSearch", query=f"site:public.test:{site.port} zeppelin")
+    assert "Searched 4 of the 4 pages" in error["message"]
+
+
+async def test_a_site_that_refuses_its_pages_is_blocked_not_empty(service, site, page):
+    site.serve("/", page("Home", "", "/a"))
+    site.serve("/a", status=429, headers={"Retry-After": "100"})
+    assert (await service.error("WebSearch", query="valve", within=site.url))["code"] == "blocked"
+
+
+async def test_a_file_is_found_by_the_links_to_it(service, site, page):
+    site.serve("/", page("Home", "", ("/a.pdf", "Relief valve data sheet")))
+    reply = await service.ok("WebSearch", query="relief valve", within=site.url)
+    assert set(paths(reply)) == {"/", "/a.pdf"}
+    assert "Not read" in str(reply["results"]) and "PDFs (1) are not searched" in reply["note"]
+
+
+async def test_a_footer_and_links_to_other_sites_are_searched(service, site, page):
+    footer = "<footer>Call us in Trondheim</footer>"
+    site.serve("/", page("Home", footer, "/a"))
+    site.serve("/a", page("Friends", footer, ("https://elsewhere.test/", "Zeppelin museum")))
+    assert paths(await service.ok("WebSearch", query="Trondheim", within=site.url)) == ["/"]
+    assert paths(await service.ok("WebSearch", query="zeppelin", within=site.url)) == ["/a"]
+
+
+async def test_the_scripts_of_an_allowed_site_reach_no_other(service, site, start_site, page):
+    inside = await start_site()
+    code = f"fetch('{inside.url}').catch(() => 0).then(() => app.innerHTML = {json.dumps(page('Home', VALVE))})"
+    site.serve("/app.js", code, "text/javascript")
+    site.serve("/", "<div id=app></div><script src=app.js></script>")
+    assert paths(await service.ok("WebSearch", query="relief valve", within=site.url, read=1)) == ["/"]
+    assert not inside.connections

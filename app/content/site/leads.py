@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from functools import lru_cache
 from urllib.parse import unquote
 
-from app.content.site.scope import Scope, page_key
+from app.content.site.scope import MAX_URL, Scope, page_key
 from app.content.terms import STOP_TERMS, terms
 
 MAX_LABELS = 1500
@@ -43,7 +43,7 @@ class Leads:
     def add(self, scope: Scope, address: str, title: str = "", label: str = "") -> Lead | None:
         url = scope.spell(address)
         if not url:
-            if len(self.subdomains) < _MAX_ELSEWHERE and scope.is_on_subdomain(address):
+            if len(self.subdomains) < _MAX_ELSEWHERE and len(address) <= MAX_URL and scope.is_on_subdomain(address):
                 self.subdomains.setdefault(address.partition("#")[0], title[:MAX_TITLE])
             return None
         key, name = _key_and_name(url, len(scope.url))

@@ -22,8 +22,9 @@ MAX_LISTING_BYTES = 50 * 1024 * 1024
 _MAX_SITEMAPS = 2000
 _LOCATION = re.compile(r"<(?:(?!image|video)\w{1,20}:)?loc>\s{0,200}(?:<!\[CDATA\[)?([^<]{1,2000})")
 _MARKDOWN_LINK = re.compile(
-    r"(?<!!)\[([^\[\]\n]{1,300})\]\(<?([^()\s<>]{1,1000})[^()\n]{0,200}\)(?::([^\[\n]{0,300}))?"
+    r"(?<!!)\[([^\[\]\n]{1,300})\]\(<?([^()\n<>\"']{1,1000}+)[^()\n]{0,200}+\)(?::([^\[\n]{0,300}))?"
 )
+_STRING_OR_BARE_KEY = re.compile(r'"(?:[^"\\]|\\.)*+"?|(?<=[{,])(\w++)(?=:)')
 _TAG = re.compile(r"<[^<>]{1,200}>")
 
 Kind = Literal["sitemap", "llms.txt", "Sphinx", "MkDocs"]
@@ -88,7 +89,7 @@ def read_listing(listing: Listing, body: bytes, content_type: str, scope: Scope,
 
 def markdown_links(text: str) -> list[tuple[str, str, str]]:
     """Each link's words and address, and the description that llms.txt puts after it."""
-    return _MARKDOWN_LINK.findall(text)
+    return [(words, address.strip(), description) for words, address, description in _MARKDOWN_LINK.findall(text)]
 
 
 def without_markdown_links(text: str) -> str:
@@ -133,7 +134,11 @@ def _unescape(text: str) -> str:
 
 
 def _read_sphinx(text: str, listing: Listing, scope: Scope, leads: Leads) -> None:
-    index = msgspec.json.decode(text[text.find("(") + 1 : text.rfind(")")], type=_SphinxIndex)
+    data = text[text.find("(") + 1 : text.rfind(")")]
+    if not data.startswith('{"'):
+        # Before version 5, Sphinx left the quotes off most keys.
+        data = _STRING_OR_BARE_KEY.sub(lambda found: f'"{found[1]}"' if found[1] else found[0], data)
+    index = msgspec.json.decode(data, type=_SphinxIndex)
     addresses = [
         resolve(listing.url, re.sub(r"(?:^|(?<=/))index/$", "", f"./{name}{listing.suffix}")) for name in index.docnames
     ]

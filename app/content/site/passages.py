@@ -11,12 +11,14 @@ from app.content.site.question import Question
 from app.content.site.skim import HEADING, unpack_text
 from app.content.terms import fold, is_unspaced, terms
 
-_WINDOW = 500
-_WINDOWS_WEIGHED = 8
+_WINDOW = 350
+_WINDOWS_WEIGHED = 12
 _SNIPPET = 320
 _SATURATION = 0.5
 _HEADING_COUNT, _TITLE_COUNT = 2, 1
-_PAIR = 0.4
+_PAIR = 0.3
+_OPENING = 1.1
+"""What a section says first is likeliest to be what it is about."""
 _SENTENCE = re.compile(rf".{{1,{_SNIPPET}}}(?:[.!?;] |[。！？；]|$)|.{{1,{_SNIPPET}}} |.{{1,{_SNIPPET}}}")
 
 
@@ -92,12 +94,13 @@ def _score(
     pairs = question.pairs.intersection(pairwise([*above, "", *words]))
     score = sum(weight[term] * count / (count + _SATURATION) for term, count in counts.items())
     score += _PAIR * sum(weight.get(first, 0) + weight.get(second, 0) for first, second in pairs) / 2
+    score *= _OPENING if window.heading is not None and window.start <= window.heading + 2 else 1
     return score, sum(map(weight.__getitem__, counts))
 
 
 def _snippet(lines: list[str], window: _Window, held: dict[int, set[str]], weight: dict[str, float]) -> str:
     """The heading, and the window from its line that adds most to that."""
-    heading = "" if window.heading is None else lines[window.heading].lstrip(HEADING)
+    heading = "" if window.heading is None else lines[window.heading].lstrip(HEADING).rstrip(" ¶")
     said = held.get(-1 if window.heading is None else window.heading, set())
 
     def adds(number: int) -> float:
@@ -110,7 +113,7 @@ def _snippet(lines: list[str], window: _Window, held: dict[int, set[str]], weigh
     return ": ".join(filter(None, (_cut(heading, _SNIPPET // 3), body)))
 
 
-def _cut(text: str, length: int = _SNIPPET + _SNIPPET // 4) -> str:
+def _cut(text: str, length: int = _SNIPPET + _SNIPPET // 2) -> str:
     if len(text) <= length:
         return text
     space = text.rfind(" ", length - 30, length)

@@ -8,7 +8,7 @@ import msgspec
 
 from app.content.robots import allows
 
-_MAX_URL = 1000
+MAX_URL = 1000
 _SAFE = "%/:@!$&'*+,;=~?"
 _INDEX_FILE = re.compile(r"(?<=/)index\.(?:html?|php)$|;jsessionid=.*", re.I)
 _NO_MEANING = re.compile(r"utm_|(?:gclid|fbclid|spm|highlight|phpsessid)=|C=[NMSD];O=[AD]$", re.I)
@@ -47,16 +47,13 @@ class Scope(msgspec.Struct, frozen=True):
 
     def spell(self, url: str) -> str:
         """The address of a page or document in the folder. Empty for anything else."""
-        return _spell(self.origin, self.folder, url)
+        return _spell(self.origin, self.folder, url) if len(url) <= MAX_URL else ""
 
     def allows(self, url: str) -> bool:
-        return _allows(self.robots, url)
+        return allows(self.robots, url)
 
 
 # A site's pages repeat its menus, so most addresses come up many times.
-_allows = lru_cache(maxsize=8192)(allows)
-
-
 @lru_cache(maxsize=8192)
 def _spell(origin: str, folder: str, url: str) -> str:
     parts = _split(url)
@@ -90,7 +87,7 @@ def _route(parts: SplitResult) -> str:
 def _split(url: str) -> SplitResult | None:
     try:
         parts = urlsplit(url)
-        is_valid = parts.scheme in ("http", "https") and parts.hostname and parts.port != 0 and len(url) <= _MAX_URL
+        is_valid = parts.scheme in ("http", "https") and parts.hostname and parts.port != 0
     except ValueError:
         return None
     return parts if is_valid else None

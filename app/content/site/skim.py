@@ -41,7 +41,9 @@ class Skim:
     """Set by a docsify page: where its Markdown files are."""
 
 
-def skim(source: Source, scope: Scope, room: int, markdown_root: str = "") -> Skim | list[Link]:
+def skim(
+    source: Source, scope: Scope, room: int, markdown_root: str = "", *, is_first: bool = False
+) -> Skim | list[Link]:
     """A page that needs style sheets which are not in `source.linked` only names them.
 
     An empty digest stands for a sheet that cannot be had. Raises `unsupported_type` for what is not text, and
@@ -52,7 +54,7 @@ def skim(source: Source, scope: Scope, room: int, markdown_root: str = "") -> Sk
     if kind == sniff.HTML:
         from app.content.site.skim_html import skim_html
 
-        if sheets := skim_html(source, scope, result):
+        if sheets := skim_html(source, scope, result, is_first=is_first):
             return sheets
     elif kind in (sniff.MARKDOWN, sniff.PLAIN):
         _skim_markdown(decode(source.body, source.content_type), source.url, scope, markdown_root, result)

@@ -16,14 +16,14 @@ from app.content.html.sheets import Sheets
 from app.content.html.styles import mark_styles
 from app.content.html.text import HEADINGS, one_line, size
 from app.content.site.listings import Listing
-from app.content.site.scope import Scope
+from app.content.site.scope import MAX_URL, Scope, is_document
 from app.content.site.skim import HEADING, Skim, docsify_file
 
 _NOT_TEXT = "script, style, template, noscript, svg, select, textarea, button, iframe, rp, annotation, .headerlink"
-_AROUND = (
-    ":is(nav, [role=navigation], [role=search]):not(:has(main, article, h1)),"
-    ":is(header, footer, aside, [role=banner], [role=contentinfo])"
-    ":not(:is(main, article, [role=main]) *, :has(main, h1))"
+_MENUS = ":is(nav, [role=navigation], [role=search]):not(:has(main, article, h1))"
+_FRAME = (
+    ":is(header, footer, [role=banner], [role=contentinfo], body > .footer, body > #footer)"
+    ":not(:is(main, article, [role=main]) *, :has(main, article, h1))"
 )
 _BLOCKS = "p, div, li, dd, tr, pre, section, article, blockquote, figcaption, caption, summary, br + br, hr, ul, ol, dl"
 # Marks in the text: the end of a line, and the start (with its number) and end of a link.
@@ -39,7 +39,7 @@ _DOCSIFY_FILE = re.compile(r"""["']([\w/-]{1,60}\.md)["']""")
 _DOCSIFY_BASE = re.compile(r"""\bbasePath\s{0,3}:\s{0,3}["']([^"'\s]{1,200})["']""")
 
 
-def skim_html(source: Source, scope: Scope, result: Skim) -> list[Link]:
+def skim_html(source: Source, scope: Scope, result: Skim, *, is_first: bool) -> list[Link]:
     """Fills `result`, or returns the style sheets that are needed first."""
     tree = parse(source)
     if missing := [link for link in links_of(tree, source) if link.url not in source.linked]:
@@ -64,7 +64,8 @@ def skim_html(source: Source, scope: Scope, result: Skim) -> list[Link]:
         result.leads.add(scope, _absolute(base, address), words if is_title else "", words)
     if body := tree.select_one("body"):
         shown = size(body.text)
-        result.lines = _lines(body.remove(_AROUND), base, scope, result)
+        # What every page repeats, such as the address in a footer, is searched on the first one.
+        result.lines = _lines(body.remove(_MENUS if is_first else f"{_MENUS}, {_FRAME}"), base, scope, result)
         if may_be_a_stub and not result.markdown_root and (shown < _LITTLE_TEXT or not result.lines):
             _judge_stub(source, result)
     return []
@@ -89,6 +90,8 @@ def _without_place(address: str) -> str:
 
 def _absolute(base: str, address: str) -> str:
     address = _without_place(address)
+    if len(base) + len(address) > 2 * MAX_URL:
+        return ""
     is_from_folder = address[:1] not in ("", "?", "#") and "?" not in base and base.count("/") > 2
     return _join(base.partition("#")[0].rpartition("/")[0] + "/" if is_from_folder else base, address)
 
@@ -102,7 +105,7 @@ def _join(base: str, address: str) -> str:
 
 
 def _lines(body: Element, base: str, scope: Scope, result: Skim) -> list[str]:
-    """A line that is mostly links speaks of other pages: it labels those, and is not this page's text.
+    """A line that is mostly links to the site's other pages labels those, and is not this page's text.
 
     The line after a lone link is likely to describe it, as in a list of commands or of cards.
     """
@@ -110,19 +113,25 @@ def _lines(body: Element, base: str, scope: Scope, result: Skim) -> list[str]:
     for number, link in enumerate(links):
         link.insert(0, Text(f"{_OPEN}{number}{_NUMBERED}"))
         link.append(Text(_CLOSE))
+    # A row of data is one line. The cells of a table that lays out the page hold lines of their own.
+    inline = set(body.select("td *, th *, dt *"))
+    for cell in body.select("td:has(table, h1, h2, h3)") if inline else ():
+        inline.difference_update(cell.select("*"))
     for selector, before, after in ((_BLOCKS, _BREAK, _BREAK), (f"{HEADINGS}, dt", _BREAK + HEADING, _BREAK)):
-        for block in body.select(
-            f":is({selector}):not(td *, th *, dt *), td :is({selector}):is(td:has(table, h1, h2, h3) *)"
-        ):
+        for block in body.select(selector):
+            if block in inline:
+                continue
             block.insert_before(Text(before))
             block.insert_after(Text(after))
     for cell in body.select("td, th, br, td p, td li, td div"):
         cell.insert_after(Text(" "))
     addresses = {str(number): _without_place(link.attr("href") or "") for number, link in enumerate(links)}
 
-    def label(numbers: list[str], words: str) -> None:
-        for address in filter(None, map(addresses.get, numbers)):
-            result.leads.add(scope, _absolute(base, address), label=words)
+    def label(numbers: list[str], words: str) -> bool:
+        """Returns whether the links all lead to pages that are searched, this one included."""
+        found = (addresses.get(number) for number in numbers)
+        leads = [result.leads.add(scope, _absolute(base, address), label=words) for address in found if address]
+        return all(lead and lead.is_allowed and not is_document(lead.url) for lead in leads)
 
     lines: list[str] = []
     described: list[str] = []
@@ -132,9 +141,9 @@ def _lines(body: Element, base: str, scope: Scope, result: Skim) -> list[str]:
             continue
         numbers = [number for number, _ in _LINK.findall(marked)]
         unlinked = _LINK.sub("", marked) if numbers else line
-        if len(unlinked) < _SHORT_LINE and len(numbers) < 10:
-            label(numbers, unlinked)
-        if numbers and _letters(unlinked) < 0.4 * _letters(line):
+        is_menu = bool(numbers) and _letters(unlinked) < 0.4 * _letters(line)
+        context = unlinked if len(unlinked) < _SHORT_LINE and len(numbers) < 10 else ""
+        if (is_menu or context) and label(numbers, context) and is_menu:
             described = numbers if len(numbers) == 1 else []
             continue
         if not marked.startswith(HEADING):

@@ -3,15 +3,17 @@
 import asyncio
 from collections.abc import AsyncIterator, Mapping
 from contextlib import asynccontextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, field, fields
 
 import httpx
 
+from app.browser import PageGroup
 from app.content.document import Source
 from app.content.site.scope import Scope
 from app.errors import ToolError
+from app.host_rules import Address
 from app.net import budget
-from app.net.policy import AddressPolicy
+from app.net.policy import AddressPolicy, Verdict
 from app.net.response import Response, page_limit
 from app.net.urls import keeps_origin, parse_url
 from app.reading.backends import Backends
@@ -48,17 +50,38 @@ class Throttle:
                 while (wait := max(self.ready_at(delay), self._last_start + self._gap) - self._clock()) > 0:
                     await asyncio.sleep(wait)
                 self._last_start = self._clock()
-                self._last_page = self._last_start if delay else self._last_page
+                if delay:
+                    self.count_page()
             yield
 
     def ready_at(self, delay: float) -> float:
         return max(self.paused_until, self._last_page + delay)
+
+    def count_page(self) -> None:
+        self._last_page = self._clock()
 
     def slow_down(self, seconds: float) -> None:
         # The requests that were already under way are refused for the same reason.
         if self._clock() >= self.paused_until:
             self._gap = min(max(2 * self._gap, _FIRST_GAP), _LONGEST_GAP)
         self.paused_until = max(self.paused_until, self._clock() + seconds)
+
+
+@dataclass(frozen=True)
+class SitePolicy(AddressPolicy):
+    """Its allow list serves one site, and nothing that the site's redirects, sitemaps or scripts lead to."""
+
+    site: Scope = field(kw_only=True)
+
+    @classmethod
+    def of(cls, policy: AddressPolicy, site: Scope) -> "SitePolicy":
+        return cls(**{part.name: getattr(policy, part.name) for part in fields(AddressPolicy)}, site=site)
+
+    def judge(self, host: str, port: int, address: Address | None) -> Verdict:
+        origin = f"{'https' if port == 443 else 'http'}://{f'[{host}]' if ':' in host else host}:{port}"
+        return AddressPolicy.judge(
+            self if self.site.is_on_site(origin) else self.after_public_page, host, port, address
+        )
 
 
 class LeftSite(Exception):
@@ -77,11 +100,11 @@ class SiteClient:
     backends: Backends
     scope: Scope
     policy: AddressPolicy
-    """For this site. Any other is reached as from a public page."""
     throttle: Throttle
     headers: Mapping[str, str]
     headers_origin: httpx.URL
     deadline: float
+    group: PageGroup = field(default_factory=PageGroup)
 
     def headers_for(self, url: httpx.URL) -> Mapping[str, str]:
         return self.headers if keeps_origin(self.headers_origin, url) else {}
@@ -98,7 +121,9 @@ class SiteClient:
     async def render(self, url: str, seconds: float, delay: float) -> Source:
         async with self.throttle.turn(delay):
             seconds = min(seconds, self.deadline - asyncio.get_running_loop().time())
-            view = await self.backends.browser.render(url, seconds=seconds, policy=self.policy)
+            view = await self.backends.browser.render(
+                url, seconds=seconds, policy=self.policy, headers=self.headers_for(parse_url(url)), group=self.group
+            )
         if not self.scope.is_on_site(view.url):
             raise LeftSite(parse_url(view.url))
         if view.status >= 400:
@@ -124,14 +149,13 @@ class SiteClient:
                 await obey_robots(self.backends, hop, policy, ROBOTS_ADVICE)
 
         limit = page_limit(min(max_bytes, self.backends.settings.max_page_bytes))
-        policy = self.policy if is_ours else self.policy.after_public_page
         headers = {"accept": "text/html,*/*;q=0.8", **self.headers_for(url)}
         tries = 0
         while True:
             self._check_pause()
             async with (
                 self.throttle.turn(delay),
-                self.backends.network.open(url, headers=headers, policy=policy, before_hop=before_hop) as response,
+                self.backends.network.open(url, headers=headers, policy=self.policy, before_hop=before_hop) as response,
             ):
                 if is_ours and response.next_policy.led_by_public_page:
                     self.policy = response.next_policy

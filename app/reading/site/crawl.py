@@ -21,6 +21,7 @@ _PAGE_SECONDS = 10
 _RENDER_SECONDS = 6
 _SHEET_SECONDS = 1.5
 _MAX_SHEET_BYTES = 1024 * 1024
+_MAX_SHEETS = 24
 _MAX_RENDERS = 12
 _RENDERS_AT_ONCE = 2
 _MAX_FAILURES_IN_A_ROW = 20
@@ -98,13 +99,16 @@ class Crawl:
         await asyncio.gather(*tasks, return_exceptions=True)
 
     async def skim(self, source: Source) -> Skim:
-        site, run = self.site, self._backends.workers.run
-        arguments = site.scope, self._backends.settings.site_max_pages, site.markdown_root
-        found = await run(skim, replace(source, linked=dict(site.sheets)), *arguments)
+        site, room = self.site, self._backends.settings.site_max_pages
+
+        async def with_sheets(linked: dict[str, bytes]) -> Skim | list[Link]:
+            arguments = replace(source, linked=linked), site.scope, room, site.markdown_root
+            return await self._backends.workers.run(skim, *arguments, is_first=not site.entries)
+
+        found = await with_sheets(site.sheets)
         if isinstance(found, list):
             await self._read_sheets(found)
-            linked = dict.fromkeys((link.url for link in found), b"") | site.sheets
-            found = await run(skim, replace(source, linked=linked), *arguments)
+            found = await with_sheets(dict.fromkeys((link.url for link in found), b"") | site.sheets)
         assert isinstance(found, Skim)
         return found
 
@@ -193,7 +197,7 @@ class Crawl:
 
     async def _read_sheets(self, links: list[Link]) -> None:
         """Each sheet is asked for once, however many pages wait for it."""
-        for link in links:
+        for link in links[:_MAX_SHEETS]:
             if link.url not in self._sheets and sum(map(len, self.site.sheets.values())) < _MAX_SHEET_BYTES:
                 self._sheets[link.url] = asyncio.create_task(self._read_sheet(link))
         if tasks := [self._sheets[link.url] for link in links if link.url in self._sheets]:

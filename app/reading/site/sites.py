@@ -18,7 +18,7 @@ from app.errors import ToolError
 from app.net.policy import AddressPolicy
 from app.net.urls import parse_url
 from app.reading.backends import Backends
-from app.reading.site.client import SiteClient, Throttle, pause_key
+from app.reading.site.client import SiteClient, SitePolicy, Throttle, pause_key
 from app.reading.site.crawl import Crawl
 from app.reading.site.map import SiteMap
 from app.reading.site.start import start_crawl
@@ -61,7 +61,7 @@ class Sites:
             url = url.copy_with(userinfo=b"")
 
         async def connect(scope: Scope, is_public: bool) -> SiteClient:
-            policy = request.policy.after_public_page if is_public else request.policy
+            policy = request.policy.after_public_page if is_public else SitePolicy.of(request.policy, scope)
             throttle = await self._throttle(httpx.URL(scope.origin))
             return SiteClient(self.backends, scope, policy, throttle, headers, url, deadline)
 

@@ -107,6 +107,7 @@ async def _keep_first(crawl: Crawl, page: Skim, url: str) -> list[Listing]:
     site, scope = crawl.site, crawl.site.scope
     robots = await crawl.client.backends.workers.run(directions, scope.robots)
     site.delay = robots.delay
+    crawl.client.throttle.count_page()
     if page.needs_scripts:
         with suppress(ToolError, LeftSite, NotAPage):
             page = replace(await crawl.render(url), listings=page.listings)

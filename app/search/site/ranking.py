@@ -2,6 +2,8 @@
 
 import heapq
 import math
+import re
+from collections.abc import Callable
 from dataclasses import dataclass
 
 from app.content.site.bag import counts_in, term_key
@@ -12,6 +14,7 @@ from app.reading.site.map import Entry, State
 _SATURATION, _LENGTH_WEIGHT = 1.2, 0.6  # BM25's k1 and b
 _TITLE, _LINE, _ANY_LINE = 0.3, 0.5, 0.2
 _PASSAGE_TERMS, _SPREAD = 200, 0.7
+_LEAST_HINT = 0.25
 _LINKED, _FAR = 0.02, 0.01
 _STEP, _POPULARITY = 0.06, 0.02
 
@@ -33,6 +36,7 @@ class Ranking:
         self._crawl, self._site, self._question = crawl, crawl.site, question
         self._keys = [term_key(term) for term in question.terms]
         self._words = [f" {term} " for term in question.terms]
+        self._any_word = re.compile("|".join(map(re.escape, self._words)))
         self._matches: dict[Entry, _Match] = {}
         self._usual_length = 1.0
         self.weights: list[float] = []
@@ -45,11 +49,18 @@ class Ranking:
         known = (entry for entry, match in self._matches.items() if match.counts and entry.state < State.DOCUMENT)
         return heapq.nlargest(count, known, key=self.score)
 
-    def promising(self, count: int, least: float) -> list[Entry]:
-        """The pages that are known only by their addresses and links, where those speak of the question."""
+    def promising(self, count: int) -> list[Entry]:
+        """The pages to read that are known only by their addresses and links, where those speak of the question."""
+        return self._hinted(count, lambda entry: not entry.bag and self._crawl.can_read(entry))
+
+    def unread(self, count: int) -> list[Entry]:
+        """The same among all pages and files whose text is not at hand."""
+        return self._hinted(count, lambda entry: entry.state <= State.DOCUMENT)
+
+    def _hinted(self, count: int, is_wanted: Callable[[Entry], bool]) -> list[Entry]:
         self._update()
-        unread = (entry for entry in self._matches if not entry.text and not entry.bag and self._crawl.can_read(entry))
-        return [entry for entry in heapq.nlargest(count, unread, key=self.hint) if self.hint(entry) >= least]
+        entries = (entry for entry in self._matches if not entry.text and is_wanted(entry))
+        return [entry for entry in heapq.nlargest(count, entries, key=self.hint) if self.hint(entry) >= _LEAST_HINT]
 
     def next_to_read(self, count: int) -> list[Entry]:
         """With little else to go by, the pages near the first one, and those that many link to."""
@@ -59,7 +70,8 @@ class Ranking:
             prior = _POPULARITY * math.log(entry.links_in) - _STEP * self._site.distance(entry)
             return prior + (self.score(entry) if entry in self._matches else 0)
 
-        unread = (entry for entry in self._site.entries.values() if entry.state is not State.READ)
+        # A page whose terms an index has given is read only if it is among the best.
+        unread = (e for e in self._site.entries.values() if not e.bag or e.state is State.NEEDS_SCRIPTS)
         return heapq.nlargest(count, filter(self._crawl.can_read, unread), key=priority)
 
     def score(self, entry: Entry) -> float:
@@ -84,10 +96,10 @@ class Ranking:
         return _TITLE * sum(map(weight, match.title)) + _LINE * best_line + _ANY_LINE * anywhere
 
     def _update(self) -> None:
-        changed, self._crawl.changed = set(self._crawl.changed), []
+        changed, self._crawl.changed = dict.fromkeys(self._crawl.changed), []
         if not changed:
             return
-        for entry in sorted(changed, key=lambda entry: entry.url):
+        for entry in changed:
             if match := self._match(entry):
                 self._matches[entry] = match
             else:
@@ -102,6 +114,8 @@ class Ranking:
         self.weights = self._question.weigh(holders, len(lengths) + sum(lengths) / _PASSAGE_TERMS)
 
     def _match(self, entry: Entry) -> _Match | None:
+        if not entry.bag and not self._any_word.search(entry.name + entry.labels):
+            return None
         counts = [(term, n) for term, n in enumerate(counts_in(entry.bag, self._keys)) if n] if entry.bag else []
         text = f"{entry.name}{(entry.headings or entry.labels).partition(chr(10))[0]}\n{entry.headings}\n{entry.labels}"
         lines: dict[int, list[int]] = {}

@@ -19,14 +19,14 @@ from app.search.rows import Row, caveats, sift
 from app.search.site.ranking import Ranking
 
 _COMPARED = 24
-_FROM_INDEX = 12
-_PROMISING, _LEAST_PROMISE = 6, 0.25
-_ROUNDS = 2
+_FROM_INDEX = (12, 30)
+_PROMISING = 6
 # Reading stops when one passage holds this share of a question. It falls to the second as more of the site is known.
 _CONVINCING, _ANSWERED = 0.8, 0.5
 _PATIENCE = 3
 _WEAKEST = 0.4
 _PASSAGE = 1.5
+_NOT_READ = Passage(0, 0, "(Not read. Its title, its address or the links to it match the query.)")
 _SOURCE_FILE = re.compile(r"(?:/index)?(?:\.html)?(?:\.md)?$")
 
 
@@ -49,7 +49,7 @@ async def search_site(sites: Sites, request: SiteRequest, query: Query) -> SiteA
         raise ToolError("invalid_argument", "query has no word to look for. WebFetch with format=map lists the pages.")
     async with sites.open(request) as crawl:
         hits = await _Search(crawl, question, query).run()
-    if not hits and crawl.failure and not crawl.site.states()[State.READ]:
+    if not hits and crawl.failure and (crawl.failure.code == "blocked" or not crawl.site.states()[State.READ]):
         raise crawl.failure
     rows = [
         Row(hit.entry.title or hit.entry.url, hit.entry.url, hit.passage.snippet, hit.entry.published) for hit in hits
@@ -71,15 +71,17 @@ class _Search:
     async def run(self) -> list[_Hit]:
         crawl, seconds = self._crawl, self._backends.settings.site_seconds
         last_moment = min(self._clock() + _PATIENCE * seconds, crawl.deadline)
-        if not _is_indexed(crawl):
-            await crawl.read(self._in_turn(), self._clock() + seconds - crawl.site.crawled)
+        if _is_indexed(crawl):
+            for count in _FROM_INDEX:
+                await self._read_the_likeliest(count, last_moment)
+                if _share(hits := await self._compare()) >= (_CONVINCING + _ANSWERED) / 2:
+                    return hits
+        await crawl.read(self._in_turn(), self._clock() + seconds - crawl.site.crawled)
         while True:
-            await self._read_the_likeliest(last_moment)
+            await self._read_the_likeliest(_FROM_INDEX[0], last_moment)
             hits = await self._compare()
             effort = min(crawl.site.crawled / ((_PATIENCE + 1) * seconds), 1)
             if _share(hits) >= _CONVINCING - effort * (_CONVINCING - _ANSWERED):
-                return hits
-            if self._clock() >= last_moment or _is_indexed(crawl):
                 return hits
             if not await crawl.read(self._in_turn(), min(self._clock() + seconds / 2, last_moment)):
                 return hits
@@ -95,25 +97,25 @@ class _Search:
 
         return choose
 
-    async def _read_the_likeliest(self, until: float) -> None:
-        crawl, ranking = self._crawl, self._ranking
-        for round_number in range(_ROUNDS):
-            best = ranking.best(_FROM_INDEX // (round_number + 1))
-            wanted = [entry for entry in best if not entry.text] + ranking.promising(_PROMISING, _LEAST_PROMISE)
-            await crawl.read_these(wanted, until)
+    async def _read_the_likeliest(self, count: int, until: float) -> None:
+        """In two rounds, since the first pages' links may point to better ones."""
+        ranking = self._ranking
+        for best in (count, count // 3):
+            wanted = [entry for entry in ranking.best(best) if not entry.text] + ranking.promising(_PROMISING)
+            await self._crawl.read_these([entry for entry in wanted if self._query.admits(entry.url)], until)
 
     async def _compare(self) -> list[_Hit]:
-        ranking = self._ranking
-        best = ranking.best(4 * _COMPARED)
-        entries = [entry for entry in best if entry.text and self._query.admits(entry.url)][:_COMPARED]
-        if not entries:
-            return []
-        texts = [(entry.title, entry.text) for entry in entries]
-        passages = await self._backends.workers.run(best_passages, texts, self._question, ranking.weights)
-        hits = [
-            _Hit(ranking.score(entry) + _PASSAGE * passage.score * ranking.standing(entry), entry, passage)
-            for entry, passage in zip(entries, passages, strict=True)
-        ]
+        ranking, admits = self._ranking, self._query.admits
+        entries = [entry for entry in ranking.best(4 * _COMPARED) if entry.text and admits(entry.url)][:_COMPARED]
+        # A page that could not be read, or a file, may still be what the caller is after.
+        hits = [_Hit(ranking.score(entry), entry, _NOT_READ) for entry in ranking.unread(_PROMISING)]
+        if entries:
+            texts = [(entry.title, entry.text) for entry in entries]
+            passages = await self._backends.workers.run(best_passages, texts, self._question, ranking.weights)
+            hits += [
+                _Hit(ranking.score(entry) + _PASSAGE * passage.score * ranking.standing(entry), entry, passage)
+                for entry, passage in zip(entries, passages, strict=True)
+            ]
         hits.sort(key=lambda hit: -hit.score)
         return _distinct([hit for hit in hits if hit.score >= _WEAKEST * hits[0].score])
 
@@ -133,7 +135,7 @@ def _distinct(hits: list[_Hit]) -> list[_Hit]:
     seen: set[object] = set()
     kept = []
     for hit in hits:
-        names = {hit.entry.text, _SOURCE_FILE.sub("", page_key(hit.entry.url), 1)}
+        names = {(hit.entry.title, hit.entry.text or hit.entry.url), _SOURCE_FILE.sub("", page_key(hit.entry.url), 1)}
         if seen.isdisjoint(names):
             kept.append(hit)
         seen |= names
@@ -161,7 +163,9 @@ def _verdict(crawl: Crawl, hits: list[_Hit], rows: list[Row]) -> str | None:
     found = "No passage holds most of the query's words, so these may not answer it." if rows else "Nothing matched."
     if is_whole(crawl):
         return f"{found} Try other words, in the site's language."
-    more = (
-        "The same call reads further; or try" if crawl.site.states()[State.UNREAD] and not _is_indexed(crawl) else "Try"
-    )
+    more = "The same call reads further; or try" if any(map(_is_unknown, crawl.site.entries.values())) else "Try"
     return f"{found} The answer may be on a page that was not searched. {more} other words, in the site's language."
+
+
+def _is_unknown(entry: Entry) -> bool:
+    return entry.state is State.UNREAD and not entry.bag
