@@ -4,6 +4,7 @@ import asyncio
 import json
 import os
 import pty
+import re
 import signal
 import termios
 from contextlib import suppress
@@ -13,6 +14,7 @@ import pytest
 from app.cli import main
 from app.models.catalog import TOOLS
 from support.processes import WEBTOOLS, environment, run, run_webtools
+from support.samples import drawn_pdf
 from support.standins import Hit, StandIn
 
 ARTICLE = f"<title>Tides</title><h1>Tides</h1><p>{'潮汐 follow the moon, twice a day, on most coasts. ' * 5}</p>"
@@ -181,3 +183,17 @@ async def test_fetch_all_prints_a_document_past_the_limit_of_a_reply(tmp_path, s
     text = "".join(f"Line {number} of the log.\n" for number in range(10_000))
     finished = await run_webtools(tmp_path, "fetch", "--all", site.serve("/", text, "text/plain"))
     assert (finished.code, finished.stdout) == (0, text) and "offset" not in finished.stderr
+
+
+@pytest.mark.slow
+async def test_fetch_all_joins_the_parts_of_a_long_pdf(tmp_path, site):
+    pages = [[f"The tide of day {number} came in {'very ' * (number % 7)}late."] for number in range(1, 302)]
+    finished = await run_webtools(tmp_path, "fetch", "--all", site.serve("/", drawn_pdf(*pages), "application/pdf"))
+    assert re.findall(r"^\[Page (\d+)\]$", finished.stdout, re.M) == [str(number) for number in range(1, 302)]
+    assert "read in 4 parts" in finished.stderr and "nextPage" not in finished.stderr
+
+
+async def test_clicks_are_repeated_or_given_as_a_list(tmp_path, site):
+    too_many = (["--click", "Next"] * 11, ["--click", json.dumps(["Next"] * 11)])
+    for options in too_many:
+        assert "at most 10" in (await run_webtools(tmp_path, "fetch", site.url, *options)).stderr

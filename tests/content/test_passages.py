@@ -124,6 +124,15 @@ def test_code_or_a_list_and_its_lead_in_come_together(block, query):
     )
 
 
+def test_the_best_passage_brings_the_start_of_its_definition():
+    content = f"`--depth`\n\nHow deep to go.\n\n{ENGLISH}\n\nIt is in fathoms.\n\n{methods('last')}"
+    assert shown(content, "fathoms") == ["[…]", "`--depth`", "How deep to go.", "[…]", "It is in fathoms.", "[…]"]
+
+
+def test_blank_lines_after_a_passage_take_no_room():
+    assert shown("Gulls nest." + "\n" * 900 + ENGLISH, "gulls")[:2] == ["[…]", "Gulls nest."]
+
+
 def test_the_end_of_a_long_row_comes_with_its_start():
     rows = f"| Name | Use |\n| --- | --- |\n| `moor` | {ENGLISH * 40} It takes fathoms. |"
     assert "\n| `moor` | " in best_passages(rows, "fathoms", 8000)

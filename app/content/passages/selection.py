@@ -128,7 +128,7 @@ def select_passages(content: str, query: str, room: int, least_room: int) -> Sel
         if not _is_worth(share, sum(passage.end - passage.start for passage in new), spent):
             continue
         more = 0 if index != best else _BODY if index - 1 in passages[index].above else _SEQUEL
-        for taken in (index, *_sequel(passages, index, more)):
+        for taken in (index, *_sequel(passages, index, more), *(_opening(passages, index) if index == best else ())):
             groups.append(_with_context(passages, taken))
             for other in set(groups[-1]) - parts.keys():
                 parts[other] = _part(content, passages, other)
@@ -144,6 +144,14 @@ def _is_worth(share: float, length: int, spent: int) -> bool:
 def _with_context(passages: list[Passage], index: int) -> list[int]:
     passage = passages[index]
     return [index, *([] if passage.lead_in is None else [passage.lead_in]), *reversed(passage.above)]
+
+
+def _opening(passages: list[Passage], index: int) -> Iterator[int]:
+    """The first words of the definition that a passage is in, which say what the term is."""
+    for term in passages[index].above:
+        first = passages[term + 1]
+        if passages[term].kind == "term" and first.kind == "prose" and first.end - first.start <= _SEQUEL:
+            yield term + 1
 
 
 def _sequel(passages: list[Passage], index: int, room: int) -> Iterator[int]:
@@ -163,6 +171,7 @@ def _part(content: str, passages: list[Passage], index: int) -> _Part:
     passage = passages[index]
     text = content[passage.start : passage.end]
     joint = content[passage.end : passages[index + 1].start] if index + 1 < len(passages) else ""
+    joint = "\n\n" if len(joint) > 2 and joint.isspace() else joint
     if not (fence := passage.fence):
         return _Part(passage.kind, passage.start, text, joint)
     offset = fence.start if passage.start == fence.code_start else passage.start
