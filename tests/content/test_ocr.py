@@ -99,3 +99,10 @@ def test_long_screenshot_is_read_in_parts():
         picture.paste(slip(text), (0, y))
     content = read(saved(lambda file: picture.save(file, "PNG"))).content
     assert all(f"{place} of the page" in content for place in ("Top", "Middle", "Foot"))
+
+
+@pytest.mark.parametrize("text", ["GM/T 0031—2014", "共计5,031,440,737.47元", "一九九一年 2014-02-13"])
+def test_figures_keep_their_dashes_and_gain_no_spaces(text):
+    font = embedded_chinese_font()
+    picture = scan(drawn(lambda canvas: (canvas.setPageSize((300, 100)), write(canvas, [text], 20, 50, font, 12))))
+    assert text.split()[-1] in read(saved(lambda file: picture.save(file, "PNG"))).content

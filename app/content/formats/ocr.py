@@ -25,8 +25,11 @@ def installed() -> bool:
 
 def in_time(parts: Iterable[T], started: float, seconds: float | None) -> Iterator[T]:
     """The first part, and each next one while there is time for it if it is as slow as the slowest so far."""
+    from app.content.formats import ocr_engine
+
     slowest = 0.0
     for part in parts:
+        ocr_engine.engine()  # Loading it is no part of a page's time.
         now = time.monotonic()
         if slowest and seconds is not None and now - started > min(_MOST_SECONDS, 0.85 * seconds - 1.5 * slowest):
             return

@@ -62,7 +62,7 @@ class _Reading:
     def document(self, kind: str) -> Document:
         matches = self._search() if self._count > MOST_PAGES_READ_WHOLE else []
         self._read_text(matches or self._wanted())
-        waiting = self._recognise() if ocr.installed() else []
+        waiting = self._recognise() if (self._unread or self._flawed) and ocr.installed() else []
         texts = markdown(dict(sorted(self._pages.items())))
         later = (number for number in range(self._first, self._count + 1) if number not in self._pages)
         following = min((number for number in (*waiting, *later) if number > self._first), default=None)
