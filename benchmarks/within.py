@@ -1,6 +1,6 @@
 """How often `within` has the right page in its first three, and how soon, with 50 ms added to each request.
 
-python -m benchmarks.within CACHE [--clones CLONES] [--set held-out] [--bare] [--list]
+python -m benchmarks.within CACHE [--clones CLONES] [--set held-out] [--bare] [--cold N] [--list]
 
 Each question is asked cold, on a port of its own, and warm, on a port where other questions came first.
 """
@@ -134,7 +134,7 @@ async def main(arguments: argparse.Namespace) -> None:
         for name, questions in by_site.items():
             if not (files := files_of(name, arguments)):
                 continue
-            for question in [] if arguments.warm_only else questions:
+            for question in questions[: arguments.cold]:
                 async with serve(files, arguments.bare) as (origin, asked):
                     outcomes[name, "cold"].append(await ask(bench, origin, asked, question, arguments.list))
             async with serve(files, arguments.bare) as (origin, asked):
@@ -144,7 +144,7 @@ async def main(arguments: argparse.Namespace) -> None:
     table("Site", "", "Questions", "First", "First three", "Answer in a snippet", "Median s", "Most s", "Requests")
     for (name, how), of_site in outcomes.items():
         report(name, how, of_site)
-    for how in ("warm",) if arguments.warm_only else ("cold", "warm"):
+    for how in dict.fromkeys(how for _, how in outcomes):
         report("All", how, [outcome for key, of_site in outcomes.items() if key[1] == how for outcome in of_site])
 
 
@@ -155,6 +155,6 @@ if __name__ == "__main__":
     parser.add_argument("--set", choices=("tuning", "held-out"), default="tuning")
     parser.add_argument("--site", default="", help="only the sites whose names have this")
     parser.add_argument("--bare", action="store_true", help="withhold sitemaps, llms.txt and search indexes")
-    parser.add_argument("--warm-only", action="store_true")
+    parser.add_argument("--cold", type=int, help="how many of a site's questions are asked cold; all by default")
     parser.add_argument("--list", action="store_true", help="name each question that is missed")
     asyncio.run(main(parser.parse_args()))

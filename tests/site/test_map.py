@@ -86,7 +86,7 @@ async def test_a_sitemap_that_cannot_be_read_is_reported(service, site, page, bo
     site.serve("/map.xml.gz", body, "application/gzip")
     reply, pages = await listed(service, site.url)
     assert pages == {"/": "Home"}
-    assert "1 of its sitemaps or indexes could not be read" in reply["note"]
+    assert "1 of its sitemaps or indexes went unread" in reply["note"]
 
 
 async def test_a_site_past_the_limits_is_said_to_have_more(start_service, site, page, sitemap):
@@ -218,3 +218,12 @@ async def test_the_list_can_be_searched_cut_and_taken_from_sitemaps_alone(servic
     assert await paths(use_sitemaps=False) == ["/", "/pumps"]
     assert await paths(search="prime") == ["/pumps"]
     assert await paths(limit=1) == ["/"]
+
+
+async def test_sitemaps_are_read_only_until_the_map_is_full(start_service, site, page, sitemap):
+    service = await start_service(site_max_pages=8)
+    site.serve("/", page("Home"))
+    parts = [site.serve(f"/{n}.xml", sitemap(*(f"{site.url}/{n}/{m}" for m in range(9))), "text/xml") for n in range(9)]
+    site.serve("/sitemap.xml", sitemap(*parts, root="sitemapindex"), "text/xml")
+    assert "6 of its sitemaps or indexes" in (await listed(service, site.url))[0]["note"]
+    assert not site.seen("/3.xml")

@@ -121,6 +121,8 @@ def _read_sitemap(text: str, url: str, scope: Scope, listed: Listed) -> None:
         found = (line[0] for line in re.finditer(r"(?m)^https?://\S+", text))
     is_index = re.search(r"<(?:\w{1,20}:)?sitemapindex\b", text[: sniff.HEAD_BYTES])
     for address in found:
+        if listed.leads.is_cut:
+            break
         address = address if address.startswith("http") else resolve(url, address)
         if not is_index:
             listed.leads.add(scope, address)

@@ -109,7 +109,10 @@ def _snippet(lines: list[str], window: _Window, held: dict[int, set[str]], weigh
     start = max(range(window.start, window.end), key=adds, default=window.start)
     if sum(map(len, lines[window.start : start + 1])) < _SNIPPET:
         start = window.start
-    body = _cut(" ".join(lines[start : window.end]).replace(HEADING, ""))
+    body = " ".join(lines[start : window.end])
+    if len(body) < _SNIPPET // 3:
+        body = _cut(" ".join(lines[start : window.end + 20]), _SNIPPET)
+    body = _cut(body.replace(HEADING, ""))
     return ": ".join(filter(None, (_cut(heading, _SNIPPET // 3), body)))
 
 

@@ -39,11 +39,11 @@ class Scope(msgspec.Struct, frozen=True):
     def is_on_site(self, url: str) -> bool:
         """With or without `www.`, and by http or https on their usual ports, a host is one site."""
         parts = _split(url)
-        return parts is not None and _site(parts) == _site(urlsplit(self.origin))
+        return parts is not None and _site(parts) == _site_of(self.origin)
 
     def is_on_subdomain(self, url: str) -> bool:
         parts = _split(url)
-        return parts is not None and _site(parts).endswith(f".{_site(urlsplit(self.origin))}")
+        return parts is not None and _site(parts).endswith(f".{_site_of(self.origin)}")
 
     def spell(self, url: str) -> str:
         """The address of a page or document in the folder. Empty for anything else."""
@@ -57,7 +57,7 @@ class Scope(msgspec.Struct, frozen=True):
 @lru_cache(maxsize=8192)
 def _spell(origin: str, folder: str, url: str) -> str:
     parts = _split(url)
-    if parts is None or not Scope(origin, folder).is_on_site(url):
+    if parts is None or _site(parts) != _site_of(origin):
         return ""
     path = quote(parts.path or "/", _SAFE, errors="replace")
     plain = unquote(path)
@@ -93,6 +93,11 @@ def _split(url: str) -> SplitResult | None:
     return parts if is_valid else None
 
 
+@lru_cache(maxsize=16)
+def _site_of(origin: str) -> str:
+    return _site(urlsplit(origin))
+
+
 def _site(parts: SplitResult) -> str:
-    host = (parts.hostname or "").removeprefix("www.")
-    return host if parts.port in (None, 80 if parts.scheme == "http" else 443) else f"{host}:{parts.port}"
+    host, port = (parts.hostname or "").removeprefix("www."), parts.port
+    return host if port in (None, 80 if parts.scheme == "http" else 443) else f"{host}:{port}"

@@ -22,11 +22,12 @@ def gaps(crawl: Crawl) -> str | None:
         (states[State.FAILED], "{} could not be read."),
     )
     return join_notes(
+        "No link leads to another page in this folder; a higher one may have more." if len(site.entries) == 1 else None,
         *(sentence.format(pages(count)) for count, sentence in counted if count),
         cause.strip() if states[State.FAILED] or states[State.NEEDS_SCRIPTS] else None,
         "The site limits the rate of requests, so reading was slowed." if crawl.is_slowed else None,
         f"robots.txt asks for {site.delay:g} s between pages." if site.delay and states[State.UNREAD] else None,
-        f"{site.unread_lists} of its sitemaps or indexes could not be read." if site.unread_lists else None,
+        f"{site.unread_lists} of its sitemaps or indexes went unread." if site.unread_lists else None,
         "The site has more pages than are kept (WEBTOOLS_SITE_MAX_PAGES): name a deeper folder."
         if site.is_cut
         else None,

@@ -53,7 +53,9 @@ class Crawl:
         if entry in self._tried:
             return False
         if entry.state is State.NEEDS_SCRIPTS:
-            return self._renders < _MAX_RENDERS
+            # Pages that wait for the browser would take the places of those that need none.
+            rendering = sum(other.state is State.NEEDS_SCRIPTS for other in self._reading.values())
+            return self._renders < _MAX_RENDERS and rendering < _RENDERS_AT_ONCE
         return entry.state in (State.UNREAD, State.FAILED) or (entry.state is State.READ and not entry.text)
 
     async def read(self, choose: Callable[[], Entry | None], until: float) -> bool:

@@ -11,7 +11,7 @@ import httpx
 from app.browser import NotAPage
 from app.content.robots import directions
 from app.content.site.leads import Leads
-from app.content.site.listings import MAX_LISTING_BYTES, Listed, Listing, read_listing
+from app.content.site.listings import MAX_LISTING_BYTES, Listing, read_listing
 from app.content.site.scope import Scope, is_document, page_key
 from app.content.site.skim import Skim
 from app.errors import ToolError
@@ -25,7 +25,7 @@ from app.reading.site.map import SiteMap, State
 Connect = Callable[[Scope, bool], Awaitable[SiteClient]]
 """Gives the client for a site, given whether a public page led there."""
 _MAX_MOVES = 5
-_MAX_SITEMAPS = 24
+_FIRST_LISTINGS, _SITEMAPS_AT_ONCE, _MAX_LISTINGS = 8, 3, 50
 _LISTING_SECONDS = 6
 _LISTED_DEPTH = 3
 # Failures of one page, which say nothing of the rest of its site.
@@ -128,25 +128,16 @@ async def _keep_first(crawl: Crawl, page: Skim, url: str) -> list[Listing]:
 
 
 async def _read_listings(crawl: Crawl, listings: list[Listing]) -> None:
+    """A few at a time, so that a site with many large sitemaps has some of them read in time."""
     site, client = crawl.site, crawl.client
-    now = asyncio.get_running_loop().time()
-    until = now + min(_LISTING_SECONDS, (crawl.deadline - now) / 3)
+    clock = asyncio.get_running_loop().time
+    until = clock() + min(_LISTING_SECONDS, (crawl.deadline - clock()) / 3)
     # A quarter of the map is kept for pages that only links lead to.
     room = client.backends.settings.site_max_pages * 3 // 4
-    asked: set[str] = set()
     names = [name for name in site.scope.folder.split("/") if name]
-
-    def start(listing: Listing) -> None:
-        if listing.url in asked:
-            return
-        if listing.kind == "sitemap" and len(asked) >= _MAX_SITEMAPS:
-            site.unread_lists += 1
-        else:
-            asked.add(listing.url)
-            tasks.create_task(read(listing))
+    waiting, asked = list({listing.url: listing for listing in listings}.values()), set[str]()
 
     async def read(listing: Listing) -> None:
-        listed: Listed
         try:
             async with asyncio.timeout_at(until), client.get(listing.url, MAX_LISTING_BYTES) as source:
                 arguments = source.body, source.content_type, site.scope, room
@@ -161,12 +152,17 @@ async def _read_listings(crawl: Crawl, listings: list[Listing]) -> None:
         if listed.leads.pages and listing.kind not in site.sources:
             site.sources.append(listing.kind)
         # Large sites name a sitemap after the part that it lists.
-        for address in sorted(listed.sitemaps, key=lambda address: -sum(name in address for name in names)):
-            start(Listing("sitemap", address, is_promised=True))
+        addresses = sorted(set(listed.sitemaps) - asked, key=lambda url: (-sum(name in url for name in names), url))
+        waiting.extend(Listing("sitemap", address, is_promised=True) for address in addresses)
 
-    async with asyncio.TaskGroup() as tasks:
-        for listing in listings:
-            start(listing)
+    at_once = _FIRST_LISTINGS
+    while waiting and len(asked) < _MAX_LISTINGS and clock() < until and not site.is_cut:
+        batch, waiting[:at_once], at_once = waiting[:at_once], [], _SITEMAPS_AT_ONCE
+        asked.update(listing.url for listing in batch)
+        async with asyncio.TaskGroup() as tasks:
+            for listing in batch:
+                tasks.create_task(read(listing))
+    site.unread_lists += len(waiting)
 
 
 def _origin(url: httpx.URL) -> str:

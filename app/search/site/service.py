@@ -90,6 +90,7 @@ class _Search:
         waiting: list[Entry] = []
 
         def choose() -> Entry | None:
+            waiting[:] = filter(self._crawl.can_read, waiting)
             if not waiting:
                 # Choosing costs more the larger the site is, so it is done less often there.
                 waiting.extend(reversed(self._ranking.next_to_read(8 + len(self._crawl.site.entries) // 100)))
