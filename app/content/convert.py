@@ -32,6 +32,7 @@ _READERS = {
     sniff.RTF: "rtf",
     sniff.EPUB: "epub",
     sniff.MHTML: "inner_pages",
+    sniff.OFD: "ofd",
     sniff.ZIP: "archive",
     sniff.XLSX: "excel",
     sniff.XLS: "excel",

@@ -93,3 +93,15 @@ def test_an_encrypted_file_is_listed_but_not_read():
     body[body.index(b"PK\x01\x02") + 8] |= 1
     assert read(bytes(body)).content.endswith("| yes |")
     assert "password" in failure(bytes(body), f"{URL}#a.txt")
+
+
+async def test_web_fetch_reads_on_in_a_file_of_a_zip_behind_a_redirect(service, site):
+    text = "".join(f"Line {number}\n" for number in range(200)).strip()
+    target = site.serve("/files.zip", zipped({"附件 1.txt": text, "b.txt": "Other"}), "application/zip")
+    url = site.serve("/dl", b"", status=302, headers={"Location": target})
+    first = await service.ok("WebFetch", url=f"{url}#附件 1.txt", maxLength=1000)
+    assert (await service.ok("WebFetch", url=f"{url}#b.txt"))["content"] == "Other"
+    rest = await service.ok("WebFetch", url=f"{url}#附件 1.txt", offset=first["nextOffset"])
+    assert first["content"] + rest["content"] == text
+    saved = await service.ok("FileDownload", url=url)
+    assert (await service.ok("WebFetch", url=f"{saved['fileUrl']}#b.txt"))["content"] == "Other"

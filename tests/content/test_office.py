@@ -94,6 +94,17 @@ def test_word_counts_clauses_as_word_does():
     assert content.split("\n\n") == ["第十条 x", "  (iv) x", "  (v) x", "第十一条 x", "  (iv) x"]
 
 
+def test_a_long_merged_cell_is_given_once_in_its_row():
+    def fill(document):
+        table = document.add_table(3, 2)
+        for index, text in enumerate(["Name", "Role", "Twice " * 9, "Twice " * 9, "Once " * 9]):
+            table.cell(*divmod(index, 2)).text = text
+        table.cell(2, 0).merge(table.cell(2, 1))
+
+    content = read(word(fill)).content
+    assert (content.count("Twice"), content.count("Once")) == (18, 9)
+
+
 def test_strict_word_file():
     files = unzipped(word(lambda document: document.add_paragraph("Strictly")))
     files["word/document.xml"] = files["word/document.xml"].replace(

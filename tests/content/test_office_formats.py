@@ -104,6 +104,7 @@ def test_cut_old_and_encrypted_files_are_named():
         (r"{\field{\*\fldinst FORMCHECKBOX{\*\formfield{\fftype1\ffres25\ffdefres1}}}{\fldrslt}} Tug", "☑ Tug"),
         (r"{\pntext\f3\'b7\tab}{\*\pn\pnlvlblt}Tug\par", "- Tug"),
         (r"a{\shp{\*\shpinst{\shptxt boxed\par}}}", "aboxed"),
+        (r"{\object{\*\objdata 00}{\result{\pict 00}}}", "[Embedded object, not read]"),
     ],
 )
 def test_rtf(rtf, text):

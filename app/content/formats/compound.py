@@ -3,28 +3,16 @@
 import io
 import struct
 from collections.abc import Iterator
-from contextlib import contextmanager
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from olefile import OleFileIO
-
-from app.content.formats.limits import damaged
 
 # Record types and property ids, from [MS-ODRAW].
 _GROUP, _SHAPE, _SHAPE_ID, _PROPERTY_TABLES = 0xF003, 0xF004, 0xF00A, (0xF00B, 0xF122)
 _WORD_ART, _GROUP_FLAGS = 0xC0, 0x3BF
 HIDDEN_SHAPE, _DELETED = 0x20002, 0x8
 _HEADER = struct.Struct("<HHI")
-
-
-@contextmanager
-def reading(description: str) -> Iterator[None]:
-    """An offset or an index that leads nowhere means a damaged file."""
-    try:
-        yield
-    except (OSError, LookupError, TypeError, ValueError, OverflowError, struct.error) as error:
-        raise damaged(description) from error
 
 
 def streams(body: bytes, *names: str) -> list[bytes]:

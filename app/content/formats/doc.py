@@ -8,9 +8,9 @@ from xml.etree.ElementTree import Element, SubElement
 
 from app.content.document import Document, Source
 from app.content.formats import doc_file, symbols
-from app.content.formats.compound import Record, Shape, number, paired, reading, shapes, wide_text
+from app.content.formats.compound import Record, Shape, number, paired, shapes, wide_text
 from app.content.formats.doc_file import DocFile, Properties
-from app.content.formats.limits import MAX_XML_TAGS, check_limit
+from app.content.formats.limits import MAX_XML_TAGS, check_limit, reading
 from app.content.formats.spans import embedded_object
 from app.content.formats.table import grid_lines
 from app.content.formats.word import WordWriter
@@ -22,7 +22,7 @@ _ANCHORS, _DRAWINGS, _TEXT_BOXES, _LISTS, _LIST_USES = 40, 50, 56, 73, 74
 _NOTES = {"footnote": (2, 1), "endnote": (46, 5)}
 _TEXT_BOX_STORY, _TEXT_BOX_ID = 6, 0x80
 _IS_FORM, _IS_OBJECT, _DOUBLY_STRUCK, _FONT, _DATA, _SYMBOL = 0x0806, 0x080A, 0x2A53, 0x4A4F, 0x6A03, 0x6A09
-_LIST, _TABLE_DEPTH, _INNER_CELL_END, _INNER_ROW_END = 0x460B, 0x6649, 0x244B, 0x244C
+_LIFT, _LIST, _TABLE_DEPTH, _INNER_CELL_END, _INNER_ROW_END = 0x4845, 0x460B, 0x6649, 0x244B, 0x244C
 _NUMERALS = {
     **dict(enumerate(("decimal", "upperRoman", "lowerRoman", "upperLetter", "lowerLetter"))),
     **dict.fromkeys((10, 11, 33, 35, 37, 39), "chineseCounting"),
@@ -80,7 +80,7 @@ class _Translator:
         drawn = {shape.id: shape for drawing in _drawings(file.table(_DRAWINGS)) for shape in shapes(drawing)}
         self._shapes = {position: drawn.pop(number(entry), None) for position, _, entry in file.ranges(_ANCHORS, 26)}
         self._boxes = dict(enumerate(file.ranges(_TEXT_BOXES, 22), 1))
-        self._formats: dict[tuple[bool, bool, bool, str], Element] = {}
+        self._formats: dict[tuple[bool, bool, bool, int, str], Element] = {}
         self._tags = 0
 
     def notes(self, name: str) -> Element:
@@ -144,10 +144,11 @@ class _Translator:
         return paragraph
 
     def _format(self, look: Properties) -> Element:
-        key = hidden, struck, raised, font = (
+        key = hidden, struck, raised, lift, font = (
             bool(_value(look, doc_file.HIDDEN) or _value(look, doc_file.DELETED)),
             bool(_value(look, doc_file.STRUCK) or _value(look, _DOUBLY_STRUCK)),
             _value(look, doc_file.RAISED) == 1,
+            int.from_bytes(look.get(_LIFT, b""), "little", signed=True),
             _font(self._file, look.get(_FONT)),
         )
         if key not in self._formats:
@@ -155,6 +156,7 @@ class _Translator:
             _add(properties, "vanish", int(hidden))
             _add(properties, "strike", int(struck))
             _add(properties, "vertAlign", "superscript" if raised else "baseline")
+            _add(properties, "position", lift)
             _add(properties, "rFonts", ascii=font)
         return self._formats[key]
 

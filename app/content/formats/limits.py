@@ -1,5 +1,9 @@
 """What a document may hold, and the error for one that cannot be read."""
 
+import struct
+from collections.abc import Iterator
+from contextlib import contextmanager
+
 from app.errors import ErrorCode, ToolError
 
 MAX_UNPACKED_BYTES = 500_000_000
@@ -19,6 +23,15 @@ def unreadable(code: ErrorCode, cause: str) -> ToolError:
 
 def damaged(what: str) -> ToolError:
     return unreadable("conversion_failed", f"This {what} is damaged or incomplete, and cannot be opened.")
+
+
+@contextmanager
+def reading(description: str) -> Iterator[None]:
+    """An offset, an index or a number that makes no sense means a damaged file."""
+    try:
+        yield
+    except (OSError, LookupError, TypeError, ValueError, ArithmeticError, struct.error) as error:
+        raise damaged(description) from error
 
 
 def encrypted(what: str) -> ToolError:

@@ -1,5 +1,9 @@
-"""The numbers of list items, in the scripts and letters that documents count in."""
+"""Numbers as text: those of list items, in the scripts and letters that documents count in, and lists of them."""
 
+from collections.abc import Iterable
+from itertools import groupby
+
+_MAX_RANGES = 30
 _ROMAN_LETTERS = ("cm", "d", "cd", "c", "xc", "l", "xl", "x", "ix", "v", "iv", "i")
 _ROMAN = dict(zip(_ROMAN_LETTERS, (900, 500, 400, 100, 90, 50, 40, 10, 9, 5, 4, 1), strict=True))
 _CHINESE_FORMATS = ("chineseCounting", "japaneseCounting", "taiwaneseCounting", "ideographDigital")
@@ -34,6 +38,15 @@ def spell(number: int, style: str) -> str:
     else:
         spelled = str(number).zfill(2 if style == "decimalZero" else 1)
     return spelled.upper() if style.startswith("upper") else spelled
+
+
+def ranges(numbers: Iterable[int]) -> str:
+    """Numbers of pages or rows for a note, as "1-3, 7"."""
+    runs = [
+        [number for _, number in run] for _, run in groupby(enumerate(sorted(numbers)), lambda pair: pair[1] - pair[0])
+    ]
+    listed = ", ".join(f"{run[0]}-{run[-1]}" if len(run) > 1 else str(run[0]) for run in runs[:_MAX_RANGES])
+    return listed if len(runs) <= _MAX_RANGES else f"{listed} and more"
 
 
 def _chinese(number: int) -> str:

@@ -13,12 +13,11 @@ from app.content.formats.compound import (
     code_units,
     number,
     paired,
-    reading,
     shapes,
     streams,
     wide_text,
 )
-from app.content.formats.limits import check_cells, encrypted, too_old
+from app.content.formats.limits import check_cells, encrypted, reading, too_old
 from app.content.formats.slides import Slide, deck_document
 from app.content.formats.spans import embedded_object, superscript
 from app.content.formats.table import fill_merged, grid_lines, markdown_table

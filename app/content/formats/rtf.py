@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from app.content.document import Document, Source
 from app.content.formats import library, symbols
-from app.content.formats.spans import superscript
+from app.content.formats.spans import embedded_object, superscript
 
 _DESCRIPTION = "RTF file"
 _TOKEN = re.compile(r"\\([a-zA-Z]+)(-?\d{1,10})? ?|(?:\\'[\da-fA-F]{2})++|\\.|[{}]|[^\\{}]+", re.DOTALL)
@@ -110,6 +110,8 @@ class _Rewriter:
                 return ""
             case "ls" if self._has_labels:
                 return ""
+            case "result" if state.is_shown:
+                return text + _escaped(embedded_object())
             case "pn":
                 return r"\*\pnrest "  # Unknown, and so skipped, with the old form of numbering that it holds.
             case "par" | "cell":

@@ -1,11 +1,10 @@
 """A workbook as Markdown, a section for each sheet, and a note of what it hides."""
 
-from collections.abc import Iterable
 from dataclasses import dataclass, field
-from itertools import groupby
 
 from app.content.document import Document, Source
 from app.content.formats.limits import check_characters
+from app.content.formats.numerals import ranges
 from app.content.formats.table import Rows, markdown_table
 
 _MAX_NAMED = 20
@@ -40,7 +39,7 @@ class Workbook:
         columns = _within(layout.hidden_columns, left, len(rows[0]) if rows else 0)
         hidden_columns = [at for at in columns if any(row[at] for row in rows)]
         if hidden_rows:
-            self._hidden.append(f"{name} rows {_ranges(at + top + 1 for at in hidden_rows)}")
+            self._hidden.append(f"{name} rows {ranges(at + top + 1 for at in hidden_rows)}")
         if hidden_columns:
             self._hidden.append(
                 f"{name} columns {', '.join(_letters(at + left) for at in hidden_columns[:_MAX_NAMED])}"
@@ -74,12 +73,6 @@ def _within(spans: list[range], first: int, count: int) -> list[int]:
     for span in sorted(spans, key=lambda span: span.start):
         found += range(max(span.start - first, found[-1] + 1 if found else 0), min(span.stop - first, count))
     return found
-
-
-def _ranges(numbers: Iterable[int]) -> str:
-    runs = [[number for _, number in run] for _, run in groupby(enumerate(numbers), lambda pair: pair[1] - pair[0])]
-    listed = ", ".join(f"{run[0]}-{run[-1]}" if len(run) > 1 else str(run[0]) for run in runs[:_MAX_NAMED])
-    return listed if len(runs) <= _MAX_NAMED else f"{listed} and more"
 
 
 def _letters(column: int) -> str:

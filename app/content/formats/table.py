@@ -11,6 +11,7 @@ Span = tuple[tuple[int, int], tuple[int, int]]
 """The first and the last cell of a merged range, each as (row, column)."""
 
 _MAX_TITLE_ROWS = 10
+_LONGEST_REPEAT = 40
 _HEADING_MARK = re.compile(r"^#{1,6} ", re.MULTILINE)
 
 
@@ -72,7 +73,14 @@ def framed_table(rows: Rows) -> str:
     """A table in running text, where one of a single column is only a frame around its paragraphs."""
     if all(len(row) == 1 for row in rows):
         return "\n\n".join(row[0] for row in rows if row[0])
-    return markdown_table([[_HEADING_MARK.sub("", cell) if "# " in cell else cell for cell in row] for row in rows])
+    return markdown_table([list(map(_plain_cell, row, ["", *row])) for row in rows])
+
+
+def _plain_cell(cell: str, before: str) -> str:
+    # A merged cell is one string in each of its places. In a form it may be a paragraph that spans a dozen columns.
+    if cell is before and len(cell) > _LONGEST_REPEAT:
+        return ""
+    return _HEADING_MARK.sub("", cell) if "# " in cell else cell
 
 
 def _title_rows(rows: Rows) -> int:

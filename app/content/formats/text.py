@@ -23,11 +23,11 @@ def read(source: Source, kind: str) -> Document:
     code = _SOURCE_SUFFIX.fullmatch(sniff.url_suffix(source.url))
     if (code or text.startswith("#!")) and source.format == "markdown" and text:
         # Outside a fence, its comments would be taken for headings.
-        return Document(_fenced(text, code[1] if code else ""), kind)
+        return Document(fenced(text, code[1] if code else ""), kind)
     table = delimited.read_unlabelled(text) if kind == sniff.PLAIN and source.format == "markdown" else None
     return table or Document(text, kind)
 
 
-def _fenced(code: str, language: str) -> str:
+def fenced(code: str, language: str) -> str:
     fence = "`" * (max(map(len, re.findall("```+", code)), default=2) + 1)
     return f"{fence}{language}\n{code}\n{fence}"

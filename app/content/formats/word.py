@@ -234,7 +234,7 @@ class WordWriter:
         rows: Rows = []
         cell_count = 0
         for row in _descendants(table, f"{W}tr"):
-            if row.find(f"{W}trPr/{W}del") is not None:
+            if row.find(f"{W}trPr/{W}del") is not None or is_on(row.find(f"{W}trPr/{W}hidden")):
                 continue
             cells: list[str] = []
             spans = [("", whole_number(value_of(row, "trPr", "gridBefore"), 0))]
