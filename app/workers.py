@@ -21,7 +21,9 @@ P = ParamSpec("P")
 T = TypeVar("T")
 _INLINE_CHARACTERS = 100_000
 _LENGTH_BYTES = 8
-_QUICK_SECONDS = 0.06
+# Longer than an ordinary page takes on a busy machine, so that those start no further processes.
+_QUICK_SECONDS = 0.15
+_OBJECTS_BETWEEN_COLLECTIONS = 20_000
 _SPARE_SECONDS = 5
 _MEDIUM_BYTES = MEGABYTE // 8
 _LARGE_BYTES = MEGABYTE // 2
@@ -37,6 +39,7 @@ class _Worker:
     def __init__(self, process: BaseProcess, reader: asyncio.StreamReader, writer: asyncio.StreamWriter) -> None:
         self._process, self._reader, self._writer = process, reader, writer
         self.jobs = 0
+        self.retirement: asyncio.TimerHandle | None = None
 
     async def ask(self, job: bytes) -> Any:
         self.jobs += 1
@@ -68,7 +71,6 @@ class Workers:
         self._limits = {over: asyncio.Semaphore(count) for over, count in places.items()}
         self._idle: list[_Worker] = []
         self._starting: set[asyncio.Task[None]] = set()
-        self._trimming: asyncio.TimerHandle | None = None
         self._closed = False
         os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
         if sys.platform == "win32":
@@ -145,14 +147,15 @@ class Workers:
             worker.stop()
             return
         self._idle.append(worker)
-        # A new worker is slow for its first jobs, so the extra ones stay until the rush is over.
-        if self._trimming:
-            self._trimming.cancel()
-        self._trimming = asyncio.get_running_loop().call_later(_SPARE_SECONDS, self._trim)
+        # A new worker is slow for its first jobs, so an extra one stays a while. Jobs go to the one last used.
+        if worker.retirement:
+            worker.retirement.cancel()
+        worker.retirement = asyncio.get_running_loop().call_later(_SPARE_SECONDS, self._retire_if_spare, worker)
 
-    def _trim(self) -> None:
-        while len(self._idle) > 1:
-            self._idle.pop(0).stop()
+    def _retire_if_spare(self, worker: _Worker) -> None:
+        if worker in self._idle and len(self._idle) > 1:
+            self._idle.remove(worker)
+            worker.stop()
 
     async def _add_worker(self) -> None:
         ours, theirs = socket.socketpair()
@@ -165,10 +168,13 @@ class Workers:
 def _serve(connection: socket.socket, memory_mb: int) -> None:
     _confine(memory_mb)
     gc.freeze()
+    # Most of what a job makes is freed when it ends, so garbage is best looked for then.
+    gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
     with suppress(ConnectionError), connection, connection.makefile("rb") as incoming:
         while length := int.from_bytes(incoming.read(_LENGTH_BYTES)):
             answer = pickle.dumps(_call(incoming.read(length)), pickle.HIGHEST_PROTOCOL)
             connection.sendall(len(answer).to_bytes(_LENGTH_BYTES) + answer)
+            gc.collect(1)
 
 
 def _call(job: bytes) -> object:

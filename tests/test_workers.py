@@ -71,3 +71,13 @@ async def test_small_jobs_do_not_queue_behind_large_ones(workers, large, small):
         for job in slow:
             job.cancel()
         await asyncio.wait(slow)
+
+
+async def test_spare_workers_end_while_the_others_are_kept_busy(workers, monkeypatch):
+    monkeypatch.setattr("app.workers._SPARE_SECONDS", 0.5)
+    slow_pid = "__import__('time').sleep(0.4) or __import__('os').getpid()"
+    pids = set(await asyncio.gather(*(workers.run(eval, slow_pid) for _ in range(4))))
+    assert len(pids) > 2
+    async with asyncio.timeout(10):
+        while sum(not gone(pid) for pid in pids) > 2:
+            await workers.run(time.sleep, 0.02)
