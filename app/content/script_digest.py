@@ -92,7 +92,7 @@ LEAVES = re.compile(
 _DEEDS = {
     Deed.FETCHES: r"fetch\s*\(|XMLHttpRequest|WebSocket|EventSource|axios|\.(?:ajax|getJSON)\(|\$\.(?:get|post)\("
     r"|\)\.load\(\s*`",
-    Deed.WRITES_IN_PLACE: r"document\.write",
+    Deed.WRITES_IN_PLACE: r"document\.write(?:ln)?\s*\(",
     Deed.MOUNTS_APP: r"createApp\(|createRoot\(|new Vue\(|ReactDOM\.render|\$docsify|angular\.module",
     Deed.DEFINES_ELEMENT: r"customElements\.define",
     Deed.READS_LANGUAGE: r"navigator\.language",

@@ -20,10 +20,13 @@ def test_a_complete_page_is_not(html):
     assert read(html, url=URL + "#section").render_reason is None
 
 
-def test_a_refusal_is_tried_in_the_browser_and_a_missing_page_is_not():
-    html = page(f"<h1>No</h1><div id=app></div>{BUNDLE}")
-    assert read(html, status=403).render_reason
-    assert read(html, status=404).render_reason is None
+@pytest.mark.parametrize("status", [403, 404])
+def test_an_error_page_of_scripts_is_tried_in_the_browser(status):
+    assert read(page(f"<h1>No</h1><div id=app></div>{BUNDLE}"), status=status).render_reason
+
+
+def test_a_missing_page_that_says_so_is_not():
+    assert read(page(f"<h1>No</h1>{prose(1)}<div id=app></div>{BUNDLE}"), status=404).render_reason is None
 
 
 @pytest.mark.parametrize(
@@ -69,3 +72,32 @@ def test_a_selected_part_is_rendered_for_any_gap_in_it_and_for_none_outside_it()
     html = site(f"<div class=squad>{prose(40)}{filled('rows')}</div><div class=history>{prose(1)}</div>")
     assert read(html, selector=".squad").render_reason
     assert read(html, selector=".history").render_reason is None
+
+
+GAP = "<div id=tides></div>"
+
+
+@pytest.mark.parametrize(
+    ("complete", "unfilled"),
+    [
+        (f"{GAP}<h1>Tides</h1>{prose(2)}", f"<h2>Today</h2>{GAP}<h1>Tides</h1>{prose(2)}"),
+        (f"<h1>Tides</h1>{GAP}<div>{prose(4)}</div>", f"<h1>Tides</h1><div>{prose(4)}</div>{GAP}"),
+        (f"<h1>Tides</h1>{prose(2)}<div id=state class=tw-hidden></div>", f"<h1>Tides</h1>{prose(2)}{GAP}"),
+        (f"<h1>Tides</h1>{f'{prose(8)}{GAP}' * 4}", "".join(f"{prose(8)}<div id=t{n}></div>" for n in range(4))),
+    ],
+)
+def test_the_empty_boxes_that_a_template_keeps_are_no_place_for_content(complete, unfilled):
+    assert read(site(complete + BUNDLE)).render_reason is None
+    assert read(site(unfilled + BUNDLE)).render_reason
+
+
+def test_inline_scripts_explain_the_empty_boxes_of_a_long_page_and_not_of_a_short_one():
+    boxes = "".join(f"<div id=t{n}></div>" for n in range(4))
+    slots = "".join(f"<script>slots.push({n})</script>" for n in range(20))
+    assert read(site(f"<h1>Tides</h1>{prose(45)}{boxes}{BUNDLE}")).render_reason
+    assert read(site(f"<h1>Tides</h1>{prose(45)}{boxes}{BUNDLE}{slots}")).render_reason is None
+    assert read(site(f"<h1>Tides</h1>{prose(2)}{boxes}{BUNDLE}{slots}")).render_reason
+
+
+def test_a_script_that_replaces_document_write_writes_nothing():
+    assert read(site(f"<h1>Tides</h1>{prose(6)}<script>document.write = defer</script>")).render_reason is None

@@ -14,6 +14,7 @@ _SIDE_MATTER = re.compile(
     r"|advert|banner|comment|disqus|related|share|social|newsletter|subscri|signup|login|cookie|consent|modal|dialog"
     r"|popup|overlay|lightbox|toast|snackbar|tooltip|captcha|widget|video|player|promo|sponsor|suggest|wishlist|sticky"
     r"|anchor|icon|announcer|search|button|onetrust|rating|vote|particle|dots|indicator|pagina|preloader|cursor"
+    r"|skip-?(?:to|link)|jump-?(?:to|link)|file-?tree|select(?![a-z])"
 )
 _FRAME_NAME = re.compile(r"nav|menu|header|footer|sidebar|topbar|breadcrumb")
 _LANDMARK = (

@@ -5,6 +5,7 @@ Each sign is an amount or a count, in units such that 1 is a plain case of it. O
 
 import re
 from collections.abc import Iterable
+from itertools import islice
 
 from turbohtml import Comment, Element
 
@@ -27,6 +28,8 @@ _PLACEHOLDER = (
     "[aria-busy=true], [class*=skeleton i], [class*=shimmer], [class*=spinner], .loading, .loader,"
     "[role=progressbar]:not([aria-valuenow]), #loading, #loader, #spinner, .placeholder, .animate-pulse"
 )
+_FIRST_HEADING = "h1, :is(h2, h3):not(nav *, aside *, header *)"
+_HIDDEN_BY_NAME = ".hidden, .d-none, [class*=-hidden]:not([class*=overflow-])"
 _SENTINEL = "[id*=sentinel], [class*=sentinel], [data-infinite-scroll], [infinite-scroll], .infinite-scroll"
 _UNBOUND = "[v-for], [v-html], [v-text], [ng-repeat], :is([x-html], [x-text], [ng-bind]):empty"
 _TRANSLATED = "[data-i18n], [data-translate], [data-key], [data-lang-key], [data-en]"
@@ -36,6 +39,7 @@ _WORD, _NAME, _PARAGRAPH, _ARTICLE = 5, 60, 300, 6000
 _MANY = 4
 _FEW_SCRIPTS, _MANY_SCRIPTS = 4, 16
 _MOST_TARGETS = 60
+_NEAR_SIBLINGS = 20
 
 
 def markup_signs(survey: Survey, places: Places, *, is_dated: bool) -> Signs:
@@ -66,7 +70,7 @@ def _weak_signs(survey: Survey, places: Places) -> Signs:
     fewness = _fewness(survey)
     if not fewness:
         return {}
-    boxes = places.empty_boxes
+    boxes = _likely_boxes(survey, places)
     signs = {
         "empty lists": _count(box.tag in ("ul", "ol", "tbody") or _LIST_NAME.search(names(box)) for box in boxes),
         "empty boxes in the text": _count(box.closest(_TEXT_REGION) for box in boxes),
@@ -77,6 +81,22 @@ def _weak_signs(survey: Survey, places: Places) -> Signs:
         "placeholder": any(not shape.closest("picture, figure") for shape in _placeholders(places)),
     }
     return {name: amount * fewness for name, amount in signs.items()}
+
+
+def _likely_boxes(survey: Survey, places: Places) -> list[Element]:
+    """The empty boxes that stand where content would. Templates keep others for notices, subtitles and settings."""
+    # A script finds only one box by an id.
+    boxes = {box.attr("id"): box for box in places.empty_boxes if not box.matches(_HIDDEN_BY_NAME)}.values()
+    headline = survey.page.select_one(_FIRST_HEADING) if boxes else None
+    above = set(headline.preceding) if headline and headline.tag == "h1" else set()
+    return [box for box in boxes if box not in above and not _precedes_the_text(box, survey)]
+
+
+def _precedes_the_text(box: Element, survey: Survey) -> bool:
+    if not box.closest(MAIN_REGION):
+        return False
+    later = (part for part in islice(box.next_siblings, _NEAR_SIBLINGS) if isinstance(part, Element))
+    return any(size(part.text) > max(survey.core_size / 2, _PARAGRAPH) for part in later)
 
 
 def code_signs(survey: Survey, places: Places, routines: list[Routine]) -> Signs:
@@ -139,8 +159,12 @@ def unread_code_signs(signs: Signs, survey: Survey) -> Signs:
 
 
 def _fewness(survey: Survey) -> float:
-    """1 for a page with few linked scripts, falling to 0 for one with many."""
-    count = len(survey.scripts.addresses)
+    """1 for a page with few scripts, falling to 0 for one with many.
+
+    Inline scripts and trackers count as the page grows long: a short one may well be filled by one of them.
+    """
+    linked = len(survey.scripts.addresses)
+    count = linked + (len(survey.scripts.elements) - linked) * min(survey.core_size / _ARTICLE, 1)
     return (_FEW_SCRIPTS / max(count, _FEW_SCRIPTS)) ** 2 if count < _MANY_SCRIPTS else 0
 
 

@@ -1,7 +1,7 @@
 """A page's scripts, and which of their routines run when it loads."""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
 from itertools import accumulate
@@ -9,7 +9,16 @@ from itertools import accumulate
 from turbohtml import Document, Element
 
 from app.content.document import Link, Source, resolve
-from app.content.script_digest import LARGEST_SCRIPT, LEAVES, Routine, digest_script, link_to, load_digest, running
+from app.content.script_digest import (
+    LARGEST_SCRIPT,
+    LEAVES,
+    Routine,
+    ScriptDigest,
+    digest_script,
+    link_to,
+    load_digest,
+    running,
+)
 from app.page_signs import TRACKER_HOSTS
 
 _SHOW = re.compile(
@@ -27,8 +36,7 @@ _TRACKER = re.compile(
 # Libraries write only where a site's own script tells them to.
 _LIBRARY = re.compile(
     r"jquery|bootstrap|popper|modernizr|polyfill|lodash|underscore|moment|axios|swiper|slick|carousel|fancybox|lightbox"
-    r"|gsap|anime|aos\b|wow\b|lazy|prism|highlight|mathjax|katex|fontawesome|tailwind|search|vendor|/wp-includes/",
-    re.I,
+    r"|gsap|anime|aos\b|wow\b|lazy|prism|highlight|mathjax|katex|fontawesome|tailwind|search|vendor|/wp-includes/"
 )
 # What a bundler wrote looks elements up through its framework, and holds the text of every page of the site.
 _BUNDLE = re.compile(r"[.-](?=[\w-]{0,19}\d)\w[\w-]{7,19}(?:\.chunk)?\.m?js$|/_n[eu]xt/|/_astro/|/chunks?/")
@@ -95,35 +103,34 @@ class Scripts:
     def glance(self) -> Code:
         """Reads only the short inline scripts that hold a telling word. Most are settings, or load another script."""
         short = (code for code in self.inline[:_MOST_INLINE] if len(code) <= _GLANCE)
-        return self._read([code for code in short if _TELLING.search(code) and not _LOADS.search(code)], _GLANCE, {})
+        found = self._digest([code for code in short if _TELLING.search(code) and not _LOADS.search(code)], _GLANCE)
+        return Code(running(found), [], any(self._own_addresses()) or any(digest.imports for digest in found))
 
     def read(self) -> Code:
-        return self._read(self.inline, LARGEST_SCRIPT, self.digests)
-
-    def _read(self, inline: list[str], budget: int, digests: Mapping[str, bytes]) -> Code:
-        """Reads inline scripts, shortest first, up to `budget` characters, and the linked ones in `digests`."""
-        codes = sorted(inline, key=len)[:_MOST_INLINE]
-        spent = accumulate(map(len, codes))
-        found = [digest_script(code, self.base_url) for code in codes if next(spent) <= budget]
-        urls = [*self._readable_urls, *(url for digest in found for url in digest.imports)]
+        """Reads the inline scripts, and the linked ones that are at hand."""
+        found = self._digest(self.inline, LARGEST_SCRIPT)
+        own = [resolve(self.base_url, address) for address in self._own_addresses()]
+        plain = (url for url in own if not _BUNDLE.search(url.partition("?")[0]))
+        # A site's own scripts follow those that they use, so the last ones are taken.
+        readable = [url for url in plain if link_to(url).is_on_site(self.page_url)][-_MOST_LINKED:]
+        urls = [*readable, *(url for digest in found for url in digest.imports)]
         seen: dict[str, None] = {}
         for url in urls:
-            if url not in seen and url in digests:
-                found.append(load_digest(digests[url]))
+            if url not in seen and url in self.digests:
+                found.append(load_digest(self.digests[url]))
                 urls += found[-1].imports
             seen[url] = None
-        unread = [link_to(url) for url in seen if url not in digests]
-        return Code(running(found), unread, bool(unread) or len(self._own_urls) > len(self._readable_urls))
+        unread = [link_to(url) for url in seen if url not in self.digests]
+        return Code(running(found), unread, bool(unread) or len(own) > len(readable))
 
-    @cached_property
-    def _own_urls(self) -> list[str]:
-        return [resolve(self.base_url, address) for address in self.addresses if not _LIBRARY.search(address)]
+    def _digest(self, inline: list[str], budget: int) -> list[ScriptDigest]:
+        """Shortest first, up to `budget` characters."""
+        codes = sorted(inline, key=len)[:_MOST_INLINE]
+        spent = accumulate(map(len, codes))
+        return [digest_script(code, self.base_url) for code in codes if next(spent) <= budget]
 
-    @cached_property
-    def _readable_urls(self) -> list[str]:
-        """A site's own scripts follow those that they use, so the last ones are taken."""
-        plain = (url for url in self._own_urls if not _BUNDLE.search(url.partition("?")[0]))
-        return [url for url in plain if link_to(url).is_on_site(self.page_url)][-_MOST_LINKED:]
+    def _own_addresses(self) -> Iterator[str]:
+        return (address for address in self.addresses if not _LIBRARY.search(address.lower()))
 
 
 def shown_by(code: str) -> list[str]:
