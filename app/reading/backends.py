@@ -1,9 +1,11 @@
 """The services that reading is built on."""
 
-from dataclasses import dataclass
+import asyncio
+from dataclasses import dataclass, field
 
 from app.browser import Browser
 from app.cache import Cache
+from app.content.document import Digest
 from app.files.links import FileLinks
 from app.net.client import Network
 from app.settings import Settings
@@ -18,3 +20,5 @@ class Backends:
     workers: Workers
     browser: Browser
     links: FileLinks
+    linked_reads: dict[str, asyncio.Future[Digest | None]] = field(default_factory=dict)
+    """The linked files that are being read, by cache key."""
