@@ -8,6 +8,7 @@ import re
 from collections import Counter, defaultdict, deque
 from collections.abc import Callable, Hashable, Iterator, Sequence
 from dataclasses import dataclass, field
+from itertools import takewhile
 
 from turbohtml import Element, Node, Text
 
@@ -61,9 +62,22 @@ class Merger:
         """`body` is taken apart."""
         self._state = state
         self._known: dict[Node, _Texts] = {}
+        self._uneven = self._find_uneven(self._body) | self._find_uneven(body)
         self._old_label = "" if state.open_tab in self._labelled else state.open_tab
         self._merge_children(self._body, body)
         self._labelled |= {state.label, state.open_tab}
+
+    def _find_uneven(self, body: Element) -> set[Node]:
+        """The elements whose texts must be gathered child by child. Those of all others are read in one call."""
+        found = body.select(f"[{HIDDEN}], [{_EARLIER}], img, input, script, svg")
+        if self._state.turns_page:
+            found += filter(self._is_pager, body.select("[class], [id], [aria-label]"))
+            texts = (node for node in body.descendants if isinstance(node, Text) and _POSITION.search(node.data))
+            found += [text.parent for text in texts if isinstance(text.parent, Element)]
+        uneven: set[Node] = set()
+        for element in found:
+            uneven.update([element, *takewhile(lambda outer: outer not in uneven, element.ancestors)])
+        return uneven
 
     def _merge_children(self, old: Element, new: Element) -> None:
         slots = self._slots(old, new)
@@ -242,6 +256,8 @@ class Merger:
         if isinstance(node, Text):
             if _WORDY.search(node.data):
                 texts.shown.append(one_line(node.data))
+        elif node not in self._uneven:
+            texts.shown += map(one_line, filter(_WORDY.search, node.stripped_strings))
         elif isinstance(node, Element) and node.tag not in ("script", "svg") and not self._is_pager(node):
             attributes = node.attrs
             if source := (node.tag == "img" and node.attr("src")) or (node.tag == "input" and node.attr("value")):
@@ -258,12 +274,13 @@ class Merger:
         """Its buttons and its "11 to 20 of 57" change with each page, and only the last are kept."""
         if not self._state.turns_page or element.tag in ("td", "th", "tr", "a"):
             return False
-        text = element.text
-        if len(text) > 10 * _LONGEST_PAGER or size(text) > _LONGEST_PAGER:
+        is_named = _PAGER.search(f"{names(element)} {element.attr('aria-label')}")
+        if (
+            element.select_one(f"{_ROW}, p, article, h2, h3" if is_named else _BLOCK)
+            or size(element.text) > _LONGEST_PAGER
+        ):
             return False
-        if _PAGER.search(f"{names(element)} {element.attr('aria-label')}"):
-            return element.select_one(f"{_ROW}, p, article, h2, h3") is None
-        return bool(_POSITION.search(text)) and not element.select_one(_BLOCK) and not element.closest(f"{_ROW}, li")
+        return bool(is_named or (_POSITION.search(element.text) and not element.closest(f"{_ROW}, li")))
 
 
 def _align(olds: Sequence[Node], news: Sequence[Node], keys: Sequence[Callable[[Node], Hashable]]) -> Iterator[_Slot]:
