@@ -62,16 +62,17 @@ class Clicks:
         if page.is_stopped or time.monotonic() > page.read_by - _STEP_SECONDS:
             raise _Stop("was not taken: " + ("the page had hung." if page.is_stopped else "time ran out."))
         target = await self._aim(step)
-        if target is None and step not in self._clicked:
+        is_past_end = step in self._clicked or (target is not None and self._states[-1].turns_page)
+        if not (is_past_end or (target and target.fit)):
             raise await self._not_found(step)
         if target is None or target.disabled:
-            end = "has no more to show" if step in self._clicked else "is disabled"
+            end = "has no more to show" if is_past_end else "is disabled"
             self._notes[f"click: {_quoted(step)} {end}."] = None
             return None
         if target.submits:
             raise _submits(step)
         self._clicked[step] = target
-        page.begin_step()
+        page.begin_step(may_post=not target.in_form)
         await page.scripts.click(target)
         try:
             shown = await self._read(self._plain)

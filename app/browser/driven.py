@@ -52,10 +52,14 @@ class DrivenPage:
         navigation = self.navigation
         return navigation.shown is load and not (navigation.coming or navigation.failure or navigation.bodiless)
 
-    def begin_step(self) -> None:
-        """A click starts the page's limits afresh, and may lead to another document."""
+    def begin_step(self, *, may_post: bool) -> None:
+        """A click starts the page's limits afresh, and may lead to another document.
+
+        Many lists ask for their rows with a script's POST, so only `may_post` decides on that.
+        """
         self.clicked_at = time.monotonic()
-        self.tab.stays, self.tab.declined, self.tab.reads_only = False, None, True
+        self.tab.stays, self.tab.declined = False, None
+        self.tab.methods = ("GET", "HEAD", "OPTIONS", *(("POST",) if may_post else ()))
         self.navigation.begin_step()
         self.traffic.polls.reset()
 

@@ -104,19 +104,21 @@ class Target:
 
     context: int | None
     """Its frame's, or None in the main document."""
-    fit: int
-    """Higher for a better match."""
-    label: str
-    open_tab: str
+    fit: int = 0
+    """Higher for a better match. 0 for a "Next" or a "Previous" that the page does not have."""
+    label: str = ""
+    open_tab: str = ""
     """The label of the tab that is open beside it."""
-    turns_page: bool
-    is_repeatable: bool
+    turns_page: bool = False
+    is_repeatable: bool = False
     """It is a "Next" or a "Load more", and no page number."""
-    in_pager: bool
-    others: int
+    in_pager: bool = False
+    others: int = 0
     """How many more match as well, and have not been clicked."""
-    disabled: bool
-    submits: bool
+    disabled: bool = False
+    submits: bool = False
+    in_form: bool = False
+    """It is a form's button, whose script may send the form."""
 
 
 class PageScripts:

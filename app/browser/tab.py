@@ -37,8 +37,8 @@ class Tab:
         """The page may not leave its document."""
         self.declined: str | None = None
         """Where it would have gone."""
-        self.reads_only = False
-        """The page may neither post a form nor change data."""
+        self.methods: tuple[str, ...] | None = None
+        """If set, the page's scripts may use only these, and no form is posted."""
         self.refused_write = False
         self.withholds: Callable[[Event], bool] = lambda _: False
         """Whether a script's request is left unsent and unanswered."""
@@ -133,7 +133,7 @@ class Tab:
             self.destination = event["request"]["url"]
         if kind in ("XHR", "Fetch") and self.withholds(event):
             return
-        if self.reads_only and _writes(event):
+        if self.methods and event["request"]["method"] not in (("GET",) if kind == "Document" else self.methods):
             self.refused_write |= leaves or kind != "Document"
             command, details = "Fetch.failRequest", {"errorReason": "Aborted"}
         elif leaves and self.stays and "redirectedRequestId" not in event:
@@ -159,9 +159,3 @@ class Tab:
             details = self._headers.overrides(event)
         with suppress(Error):
             await self.session.send(command, {"requestId": event["requestId"], **details})
-
-
-def _writes(event: Event) -> bool:
-    """A script's POST is let through, since many lists ask for their rows with one."""
-    method: str = event["request"]["method"]
-    return method != "GET" if event["resourceType"] == "Document" else method in ("PUT", "PATCH", "DELETE")

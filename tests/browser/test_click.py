@@ -257,3 +257,29 @@ async def test_a_click_does_not_lead_a_public_page_inside(program, service, site
     url = public.serve("/", page(f'{STORY}<a href="{site.serve("/in", page(SURROUNDINGS))}">Inside</a>'))
     reply = await service.ok("WebFetch", url=url, click="Inside")
     assert "not public" in reply["note"] and not site.connections
+
+
+async def test_a_form_s_script_posts_nothing_but_a_pager_s_does(click, site):
+    send = "fetch('/sent', {method: 'POST'})"
+    reply = await click(page(f'{STORY}<form><button type="button" onclick="{send}">Save</button></form>'), "Save")
+    assert "not sent" in reply["note"] and not site.seen("/sent")
+    assert berths(await click(paged(turn=f"{send}.then(draw)"), "Next", "Next")) == NAMES
+
+
+async def test_next_follows_the_numbers_where_it_has_no_name_and_ends_with_them(click):
+    numbers = "".join(f'<li onclick="at = {n}0; draw(); open_(this)">{n + 1}</li>' for n in range(3))
+    opened = (
+        "const open_ = li => [...li.parentNode.children].forEach(each => each.className = each == li ? 'active' : '')"
+    )
+    html = paged(f'<ul>{numbers}</ul><i id="next"></i><script>{opened}</script>').replace(
+        "<li on", "<li class=active on", 1
+    )
+    assert berths(await click(html, "Next", "Next", "Next")) == NAMES
+    assert "no more" in (await click(html, "3", "Next"))["note"]
+
+
+async def test_a_label_that_was_listed_cut_short_matches(click):
+    label = "Everything about the harbour and its neighbourhoods, in one place"
+    html = page(f'{STORY}<button onclick="this.after(`Five knots at most.`)">{label}</button>')
+    listed = json.loads((await click(html, "Rules", fails=True))["message"].partition("clicked: ")[2][:-1])
+    assert listed != label and "Five knots" in (await click(html, listed))["content"]

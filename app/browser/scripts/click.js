@@ -15,10 +15,10 @@ function arm() {
   for (const root of [window, ...latest.roots]) root.addEventListener("submit", clicker.onSubmit, true);
 }
 
-// A button in a form submits it by default, but one that is a tab or turns a page is there for its script.
-function isSubmitButton(element) {
+// The type of a form's button. One that is a tab or turns a page is there for its script.
+function formButtonType(element) {
   const control = element.closest("label")?.control ?? element.closest("button, input");
-  return Boolean(control?.form) && /submit|image/.test(control.type) && !control.matches(TAB) && !isInPager(control);
+  return control?.form && !control.matches(TAB) && !isInPager(control) ? control.type : "";
 }
 
 // Where a pointer would land: handlers listen on the element, or on what is in it.
@@ -34,12 +34,14 @@ function aim({ step }) {
   latest ??= survey(false);
   arm();
   const { fit, elements, direction } = candidatesFor(step);
-  if (!elements.length) return null;
+  if (!elements.length) return direction ? { is_repeatable: true, disabled: true } : null;
   const turnsPage = Boolean(direction) || isInPager(elements[0]) || namesOf(elements[0]).some((name) => MORE.test(keyOf(name)));
   // A step that is repeated goes on to the next of several alike, such as each row's "Details".
   const fresh = turnsPage ? elements : elements.filter((element) => !clicker.clicked.has(element));
   const element = (clicker.target = fresh[0] ?? elements[0]);
   const inner = innermostOf(element);
+  const addressOf = (each) => each.closest("a[href]:not([href^='#'], [href^=javascript])")?.href;
+  const others = fresh.slice(1).filter((each) => !addressOf(each) || addressOf(each) !== addressOf(element));
   return {
     fit,
     label: (namesOf(element)[0] ?? "").toWellFormed(),
@@ -47,9 +49,10 @@ function aim({ step }) {
     turns_page: turnsPage,
     is_repeatable: Boolean(direction) || (turnsPage && !/^\d+$/.test(captionOf(element))),
     in_pager: isInPager(element),
-    others: turnsPage ? 0 : Math.max(fresh.length - 1, 0),
+    others: turnsPage ? 0 : others.length,
     disabled: isDisabled(inner) || isDisabled(element),
-    submits: isSubmitButton(inner),
+    submits: /submit|image/.test(formButtonType(inner)),
+    in_form: formButtonType(inner) === "button",
   };
 }
 

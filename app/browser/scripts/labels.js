@@ -88,7 +88,9 @@ function selected(css) {
 function holdsWords(name, words) {
   const isLetter = (character) => /[a-z\d]/.test(character ?? "");
   const at = name.indexOf(words);
-  return at >= 0 && ![0, words.length].some((edge) => isLetter(name[at + edge - 1]) && isLetter(name[at + edge]));
+  // A long label is listed cut short.
+  const edges = words.length > LISTED_LABEL / 2 ? [0] : [0, words.length];
+  return at >= 0 && !edges.some((edge) => isLetter(name[at + edge - 1]) && isLetter(name[at + edge]));
 }
 
 function isArrow(element, direction) {
