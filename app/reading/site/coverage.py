@@ -6,10 +6,11 @@ from app.reading.site.map import State
 
 
 def is_whole(crawl: Crawl) -> bool:
-    """Whether every page that is known was read, and nothing suggests that there are others."""
-    site, states = crawl.site, crawl.site.states()
-    unread = states[State.UNREAD] + states[State.FAILED] + states[State.NEEDS_SCRIPTS] + states[State.FORBIDDEN]
-    return not (unread or site.is_cut or site.unread_lists or any(entry.is_cut for entry in site.entries.values()))
+    """Whether the words of every page are known, and nothing suggests that there are other pages."""
+    site = crawl.site
+    lacking = (State.FAILED, State.NEEDS_SCRIPTS, State.FORBIDDEN)
+    has_gap = any(entry.is_unknown or entry.is_cut or entry.state in lacking for entry in site.entries.values())
+    return not (has_gap or site.is_cut or site.unread_lists)
 
 
 def gaps(crawl: Crawl) -> str | None:

@@ -43,6 +43,11 @@ class Entry(msgspec.Struct, array_like=True, gc=False, eq=False):
     published: str | None = None
     is_cut: bool = False
 
+    @property
+    def is_unknown(self) -> bool:
+        """Whether it waits to be read, and no index has given its words."""
+        return self.state is State.UNREAD and not self.bag
+
     def take(self, skim: Skim) -> None:
         self.state = State.NEEDS_SCRIPTS if skim.needs_scripts else State.READ
         self.title, self.published, self.is_cut = skim.title or self.title, skim.published, skim.is_cut

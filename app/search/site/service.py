@@ -164,9 +164,5 @@ def _verdict(crawl: Crawl, hits: list[_Hit], rows: list[Row]) -> str | None:
     found = "No passage holds most of the query's words, so these may not answer it." if rows else "Nothing matched."
     if is_whole(crawl):
         return f"{found} Try other words, in the site's language."
-    more = "The same call reads further; or try" if any(map(_is_unknown, crawl.site.entries.values())) else "Try"
+    more = "The same call reads further; or try" if any(entry.is_unknown for entry in crawl.site.pages()) else "Try"
     return f"{found} The answer may be on a page that was not searched. {more} other words, in the site's language."
-
-
-def _is_unknown(entry: Entry) -> bool:
-    return entry.state is State.UNREAD and not entry.bag
