@@ -222,3 +222,13 @@ async def test_the_scripts_of_an_allowed_site_reach_no_other(service, site, star
     site.serve("/", "<div id=app></div><script src=app.js></script>")
     assert paths(await service.ok("WebSearch", query="relief valve", within=site.url, read=1)) == ["/"]
     assert not inside.connections
+
+
+async def test_a_name_is_answered_by_its_definition(service, site, page):
+    body = (
+        "<dl><dt>lock_timeout<dd>Unlike statement_timeout, it is for locks. Set statement_timeout higher, or"
+        " statement_timeout comes first.<dt>statement_timeout<dd>Ends a slow query.</dl>"
+    )
+    site.serve("/", page("Settings", body))
+    reply = await service.ok("WebSearch", query="statement_timeout", within=site.url)
+    assert reply["results"][0]["snippet"].startswith("statement_timeout: Ends a slow query.")

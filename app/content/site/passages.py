@@ -17,6 +17,8 @@ _SNIPPET = 320
 _SATURATION = 0.5
 _HEADING_COUNT, _TITLE_COUNT = 2, 1
 _PAIR = 0.3
+_NAMED = 0.4
+"""For a heading that says little but the whole question, as the name of a function or a setting does."""
 _OPENING = 1.1
 """What a section says first is likeliest to be what it is about."""
 _SENTENCE = re.compile(rf".{{1,{_SNIPPET}}}(?:[.!?;] |[。！？；]|$)|.{{1,{_SNIPPET}}} |.{{1,{_SNIPPET}}}")
@@ -94,6 +96,8 @@ def _score(
     pairs = question.pairs.intersection(pairwise([*above, "", *words]))
     score = sum(weight[term] * count / (count + _SATURATION) for term, count in counts.items())
     score += _PAIR * sum(weight.get(first, 0) + weight.get(second, 0) for first, second in pairs) / 2
+    if weight.keys() <= set(above):
+        score += _NAMED * len(weight) / len(set(above))
     score *= _OPENING if window.heading is not None and window.start <= window.heading + 2 else 1
     return score, sum(map(weight.__getitem__, counts))
 
