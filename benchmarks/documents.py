@@ -1,13 +1,19 @@
 """CPU time and memory of documents, JSON and paging, at a usual size and at ten times that, and of refusals.
 
 python -m benchmarks.documents
+python -m benchmarks.documents --pdf DATA/pdf [REPORT.pdf ...]
+
+The second form measures instead how well PDFs and scans are read. DATA/pdf holds opendataloader-bench's `pages/` and
+`truth/`, and the reports are any PDFs with ruled tables.
 """
 
+import argparse
 import datetime
 import json
 import subprocess
 import sys
 from collections.abc import Callable, Iterator
+from pathlib import Path
 from typing import Any
 
 from support import samples
@@ -57,7 +63,7 @@ def deck(slides: int) -> bytes:
 
 def sized(scale: int) -> Iterator[Case]:
     rows = table(10_000 * scale)
-    yield f"PDF, {50 * scale} pages", samples.long_pdf(50 * scale), CONVERT
+    yield f"PDF, {30 * scale} pages", samples.long_pdf(30 * scale), CONVERT
     yield f"Excel, {len(rows) - 1:,} rows of 10", samples.xlsx(rows), CONVERT
     yield f"CSV, {len(rows) - 1:,} rows of 10", "\n".join(",".join(map(str, row)) for row in rows).encode(), CONVERT
     yield f"Word, {1000 * scale:,} paragraphs", word_file(1000 * scale), CONVERT
@@ -94,6 +100,13 @@ def refusals() -> Iterator[Case]:
 
 
 def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--pdf", nargs="+", type=Path)
+    if paths := parser.parse_args().pdf:
+        from benchmarks import pdfs
+
+        pdfs.main(paths[0], paths[1:])
+        return
     print("| Work | CPU, ms | Peak memory, MB | Outcome |\n| --- | --- | --- | --- |")
     for cases in (sized(1), sized(10), refusals()):
         for name, body, call in cases:

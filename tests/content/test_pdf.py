@@ -317,8 +317,9 @@ def test_gibberish_is_not_returned_as_text(text, wrongly):
     ],
 )
 def test_unusual_text_is_not_taken_for_gibberish(text):
-    document = read(with_font(text, "Sound", {ord(c): c for c in text}))
-    assert "".join(text.split()) in "".join(document.content.split()) and not document.note
+    document = read(with_font(text, "ArialUnicodeMS", {ord(c): c for c in text}))
+    assert "".join(text.split()) in "".join(document.content.split())
+    assert not document.note and "```" not in document.content
 
 
 def test_founder_latin_letters_are_mended():
@@ -328,6 +329,31 @@ def test_founder_latin_letters_are_mended():
 @pytest.mark.parametrize(("font", "code"), [("Wingdings2", "\uf052"), ("ABCDEF+Wingdings-Regular", "\uf0fe")])
 def test_ticked_box_of_a_symbol_font(font, code):
     assert "□是 ☑否" in read(with_font("ab cd", font, dict(zip(b"ab cd", f"□是 {code}否", strict=True)))).content
+
+
+def test_listing_whose_words_line_up_stays_code():
+    code = ["ln foo bar        # hard link", "ln -s foo baz     # symlink", "rm foo            # both remain"]
+    content = read(drawn(lambda canvas: (write(canvas, LINES), write(canvas, code, y=660, font="Courier")))).content
+    assert content.endswith("```\n" + "\n".join(code) + "\n```")
+
+
+def test_code_that_is_set_widely_gains_no_spaces():
+    def page(canvas):
+        canvas.setFont("Courier", 10)
+        for x, token in [(72, "console"), (116, ".log"), (142, "(3,"), (168, "5);")]:
+            canvas.drawString(x, 700, token)
+
+    assert "console.log(3, 5);" in read(drawn(page)).content
+
+
+def test_bookmarks_make_headings_of_lines_that_look_like_text():
+    def page(canvas):
+        write(canvas, ["Pilotage"], y=770)
+        write(canvas, LINES)
+        canvas.bookmarkPage("here")
+        canvas.addOutlineEntry("Pilotage", "here")
+
+    assert "## Pilotage\n" in read(drawn(page)).content
 
 
 def test_form_shows_what_was_filled_in():

@@ -5,7 +5,7 @@ import re
 import time
 from collections.abc import Collection, Iterable, Iterator
 from contextlib import closing, suppress
-from itertools import groupby
+from itertools import groupby, islice
 
 import pypdfium2 as pdfium  # type: ignore[import-untyped]
 import pypdfium2.raw as api  # type: ignore[import-untyped]
@@ -23,6 +23,7 @@ from app.content.passages import best_passages
 MOST_PAGES_READ_WHOLE = 300
 PAGES_IN_A_PART = 100
 _CHARACTERS_FOR_A_QUERY = 30_000
+_MOST_BOOKMARKS = 5000
 # The shares of a page's text that are unknown characters.
 _FLAWED = 0.05
 _GIBBERISH = 0.3
@@ -63,6 +64,7 @@ class _Reading:
         matches = self._search() if self._count > MOST_PAGES_READ_WHOLE else []
         self._read_text(matches or self._wanted())
         waiting = self._recognise() if (self._unread or self._flawed) and ocr.installed() else []
+        self._add_bookmarks()
         texts = markdown(dict(sorted(self._pages.items())))
         later = (number for number in range(self._first, self._count + 1) if number not in self._pages)
         following = min((number for number in (*waiting, *later) if number > self._first), default=None)
@@ -72,6 +74,7 @@ class _Reading:
         self._explain(waiting)
         document = Document("\n\n".join(self._sections(texts)), kind, self._title(texts.get(1, "")))
         document.note = " ".join(self._notes) or None
+        document.partial = bool(waiting or self._flawed or self._unread) or len(self._pages) < self._count
         if following and not matches:
             document.next_page = page_url(self._source.url, following)
         return document
@@ -149,6 +152,13 @@ class _Reading:
                     self._unread.discard(number)
                     self._flawed.discard(number)
         return [number for number in needy if number in self._unread and number not in done]
+
+    def _add_bookmarks(self) -> None:
+        with suppress(UnicodeDecodeError, pdfium.PdfiumError):
+            for bookmark in islice(self._pdf.get_toc(max_depth=5), _MOST_BOOKMARKS):
+                index = target.get_index() if (target := bookmark.get_dest()) else None
+                if index is not None and (page := self._pages.get(index + 1)):
+                    page.bookmarks[bookmark.get_title()] = bookmark.level + 1
 
     def _explain(self, waiting: list[int]) -> None:
         is_part = len(self._pages) < self._count

@@ -8,6 +8,8 @@ from string import ascii_letters
 import pypdfium2 as pdfium  # type: ignore[import-untyped]
 import pypdfium2.raw as api  # type: ignore[import-untyped]
 
+from app.content.formats.symbols import shown
+
 BROKEN_WORD = "\ufffe"
 """What PDFium puts in place of a hyphen and the line end after it."""
 UNKNOWN = "\ufffd"
@@ -19,15 +21,12 @@ _SURROGATE = re.compile("[\ud800-\udfff]")
 # Founder's typesetter, which sets most Chinese standards and journals, files Latin letters under row A0 of GBK.
 _FOUNDER = {ord(bytes([0xA0, 0x80 + ord(letter)]).decode("gbk")): letter for letter in ascii_letters}
 _FOUNDER_WORD = re.compile(r"([{0}])(?!\1)[{0}]".format("".join(map(chr, _FOUNDER))))
-_MAYBE_SYMBOL = re.compile("[\uf020-\uf0ff£¨ûüýþ]|(?<![A-Za-z])[O-Toq](?![A-Za-z.])")
-_BOXES = {
-    "wingdings2": dict(zip("OPQRST£", "✗✓☒☑☒☒☐", strict=True)),
-    "wingdings": dict(zip("ûüýþ¨oq", "✗✓☒☑☐☐☐", strict=True)),
-}
-_HAN = re.compile("[\u3400-\u9fff]")
+_MAYBE_SYMBOL = re.compile("[\uf020-\uf0ff£¨ûüýþO-Toq](?:(?<![O-Toq])|(?![A-Za-z.])(?<![A-Za-z].))")
+_SYMBOL_FONT = re.compile(r"(symbol|webdings|wingdings)[ _-]?([23]?)", re.I)
+_HAN = re.compile("[\u3400-\u9fff]+")
 _ACCENTED = re.compile("[\xa1-\xff]")
 _KNOWN = re.compile(r"\w")
-_LETTER = re.compile("[a-z]")
+_LETTERS = re.compile("[a-z]+")
 
 
 def characters(text_page: pdfium.PdfTextPage) -> str:
@@ -76,18 +75,20 @@ def unknown_share(text: str) -> float:
 
 
 def _symbol(character: str, font: str) -> str:
-    font = re.sub(r"[^a-z0-9]", "", font.lower())
-    boxes = next((boxes for name, boxes in _BOXES.items() if name in font), {})
-    return boxes.get(chr(ord(character) & 0xFF), character)
+    if not (found := _SYMBOL_FONT.search(font)):
+        return character
+    # PDFium knows the encoding of Symbol, and names its letters itself.
+    return shown(character, f"{found[1]} {found[2]}".strip(), only_private=found[1].lower() == "symbol")
 
 
 def _reads_as_words(text: str) -> bool:
-    return 2 * len(_LETTER.findall(text)) > len(text) and _common_share(text) > 0.55
+    letters = "".join(_LETTERS.findall(text))
+    return 2 * len(letters) > len(text) and _common_share(letters) > 0.55
 
 
-def _common_share(text: str) -> float:
+def _common_share(letters: str) -> float:
     """These ten make up over half of the letters in the languages that are written with them."""
-    return sum(map(text.count, "aeilnorstu")) / len(_LETTER.findall(text))
+    return sum(map(letters.count, "aeilnorstu")) / len(letters)
 
 
 def _is_scrambled(text: str) -> bool:
@@ -104,5 +105,5 @@ def _is_scrambled(text: str) -> bool:
         )
     if 2 * len(_ACCENTED.findall(text)) > len(text) and len(set(text)) > 20:
         return True
-    letters = _LETTER.findall(text)
-    return len(letters) > max(100, 0.6 * len(text)) and len(set(letters)) > 15 and _common_share(text) < 0.46
+    letters = "".join(_LETTERS.findall(text))
+    return len(letters) > max(100, 0.6 * len(text)) and _common_share(letters) < 0.46 and len(set(letters)) > 15

@@ -82,7 +82,7 @@ def extend(table: Table, edges: list[float], runs: list[Run], *, upwards: bool) 
         row = _in_columns(line, edges)
         baseline, size = line[0].baseline, line[0].size
         gap = box.top - baseline if upwards else baseline - size - box.bottom
-        if gap > 1.6 * size or sum(map(bool, row)) < max(2, 0.6 * len(row)) or not _keep_within(row, edges, size):
+        if gap > 1.6 * size or sum(map(bool, row)) < max(2, 0.6 * len(row)) or _strays(row, edges, size):
             break
         table.rows.insert(0 if upwards else len(table.rows), row)
         table.box = box = box._replace(top=min(box.top, baseline - size), bottom=max(box.bottom, baseline))
@@ -97,9 +97,10 @@ def _in_columns(runs: list[Run], edges: list[float]) -> list[Cell]:
     return row
 
 
-def _keep_within(row: list[Cell], edges: list[float], reach: float) -> bool:
+def _strays(row: list[Cell], edges: list[float], reach: float) -> int:
+    """How many runs reach out of their column."""
     columns = zip(row, pairwise(edges), strict=True)
-    return all(left - reach < run.left and run.right < right + reach for cell, (left, right) in columns for run in cell)
+    return sum(run.left < left - reach or run.right > right + reach for cell, (left, right) in columns for run in cell)
 
 
 def _take_banded(page: Page) -> Iterator[Table]:
@@ -306,7 +307,9 @@ def _merged(
 def _stand_apart(places: list[Cell], xs: list[float]) -> bool:
     """Whether figures keep to their columns where the lines between them are left out."""
     filled = [place for place in places if place]
-    return len(filled) > 1 and _keep_within(places, xs, 2) and any(FIGURE.fullmatch(run.text) for run in filled[-1])
+    if len(filled) < 2 or not any(FIGURE.fullmatch(run.text) for run in filled[-1]):
+        return False
+    return _strays(places, xs, 2) <= 0.3 * sum(map(len, filled)) * (len(filled) > 2)
 
 
 def _is_table(rows: list[list[Cell]]) -> bool:

@@ -18,7 +18,7 @@ from liteparse.types import AnnotationRect, LayoutCell, ParsedPage, TextItem
 
 from app.content.formats.pdf_characters import BROKEN_WORD
 from app.content.formats.pdf_grid import Cell, Table, extend, take_grids
-from app.content.formats.pdf_page import Box, Page, Run, lines_of, rows_of, words_of
+from app.content.formats.pdf_page import WIDE_CHARACTER, Box, Page, Run, lines_of, rows_of, words_of
 
 _FONTS = ("Helvetica", "Helvetica-Bold", "Courier")
 # In hundredths of the size. Letters of one width would be taken for code.
@@ -84,7 +84,16 @@ def _blocks(page: Page, parsed: ParsedPage, grids: list[Table]) -> list[Block]:
     missed = [Text("paragraph", lines_of(row)) for row in rows_of(run for run in runs if run not in taken)]
     for unplaced in (*loose, *grids, *missed):
         _insert(blocks, unplaced)
-    return blocks
+    return list(map(_code_or_not, blocks))
+
+
+def _code_or_not(block: Block) -> Block:
+    """Code whose words line up is no table, and a Chinese sentence that quotes a command is no code."""
+    if isinstance(block, Table):
+        runs = list(dict.fromkeys(run for row in block.rows for cell in row for run in cell))
+        return Text("code", lines_of(runs)) if not block.edges and all(run.monospaced for run in runs) else block
+    is_quoting = block.kind == "code" and len(block.lines) == 1 and WIDE_CHARACTER.search(block.lines[0].text)
+    return Text("paragraph", block.lines) if is_quoting else block
 
 
 def _untangled(blocks: list[Block], in_file_order: list[Run]) -> list[Block]:

@@ -18,7 +18,7 @@ _FIRST_WORD = re.compile(rf"[{WIDE}]{{1,2}}|[^\s{WIDE}]*")
 _BULLET = re.compile(r"[•●○◦▪■◆◇➢►·] *(?=\S)")
 _ITEM = re.compile(
     rf"{_BULLET.pattern}|[□☐☑☒√]|[-–*] |\(?(?:\d{{1,2}}|[a-z]|[ivx]{{2,4}})[.)] |\[\d+\] "
-    rf"|\d{{1,2}}(?:[.．][{WIDE}]|、)"
+    rf"|\d{{1,2}}(?:[.．][{WIDE}]|、|(?:\.\d+)+$|(?:\.\d+){{2,}} )"
     rf"|[（(][\d{_NUMERALS}]{{1,3}}[）)]|[{_NUMERALS}]+、|第[{_NUMERALS}]+[条章节]\s"
 )
 # Chinese documents number their headings in this order, and often set them like the text.
@@ -26,6 +26,7 @@ _CHINESE_HEADINGS = [
     re.compile(pattern) for pattern in (rf"第[{_NUMERALS}]+[章节]", rf"[{_NUMERALS}]+、", rf"[（(][{_NUMERALS}]+[）)]")
 ]
 _SECTION_NUMBER = re.compile(r"(?:\d{1,2}(?:\.\d{1,2})*\.?|[IVX]+\.|[A-Z](?:\.\d+)+) +(?=[^\W\da-z])")
+_CAPTION = re.compile(r"(?:fig(?:ure|\.)|table|diagram|chart|[图表]) ?\d", re.I)
 _LEADER = re.compile(r"(?:\. ?){6,}|…{3,}")
 _BROKEN = re.compile(rf"\b(\w+){BROKEN_WORD}(\w*)")
 _COMPOUND = re.compile(r"\b(\w++)-(?=(\w+))")
@@ -50,7 +51,10 @@ def markdown(pages: dict[int, Page]) -> dict[int, str]:
     bodies = {number: _body(blocks, pages[number]) for number, blocks in laid_out.items()}
     for number, blocks in bodies.items():
         _continue_table(bodies.get(number - 1, []), blocks)
-    texts = {number: "\n\n".join(filter(None, writer.page(blocks))) for number, blocks in laid_out.items()}
+    texts = {
+        number: "\n\n".join(filter(None, writer.page(blocks, pages[number].bookmarks)))
+        for number, blocks in laid_out.items()
+    }
     compounds = {pair for text in texts.values() if "-" in text for pair in _COMPOUND.findall(text.lower())}
     return {
         number: _BROKEN.sub(lambda word: _mend(word, compounds), text).replace(BROKEN_WORD, "-")
@@ -159,9 +163,9 @@ def _runs_over(cell: Cell, rest: Cell, width: float) -> bool:
 def _header_rows(table: Table) -> int:
     """A header has several rows where a cell of its first row reaches down through them."""
     first = table.rows[0]
-    count = sum(any(cell is top for cell, top in zip(row, first, strict=True)) for row in table.rows[:4])
+    count = sum(any(cell is top for cell, top in zip(row, first, strict=True)) for row in table.rows[:6])
     has_groups = any(cell is following for cell, following in pairwise(first))
-    return count if has_groups and count < 4 else 1
+    return count if has_groups and count < 6 else 1
 
 
 def _cell_text(cell: Cell) -> str:
@@ -222,7 +226,10 @@ class _Writer:
         headings = {round(block.lines[0].size) for block in texts if block.kind == "heading"}
         self._heading_sizes = sorted((size for size in headings if size > 1.1 * self._body_size), reverse=True)
 
-    def page(self, blocks: list[Block]) -> Iterator[str]:
+        self._bookmarks: dict[str, int] = {}
+
+    def page(self, blocks: list[Block], bookmarks: dict[str, int]) -> Iterator[str]:
+        self._bookmarks = {_letters(title): level for title, level in bookmarks.items()}
         for kind, group in groupby(blocks, lambda block: isinstance(block, Text) and (block.kind == "code" or "prose")):
             alike = list(group)
             texts = [block for block in alike if isinstance(block, Text)]
@@ -287,6 +294,10 @@ class _Writer:
         first, text = lines[0], "".join(line.text for line in lines)
         if len(text) > _LONGEST_HEADING or _LEADER.search(text) or not re.search(r"[^\W\d]", text):
             return None
+        if _CAPTION.match(text):
+            return None
+        if self._bookmarks and (depth := self._bookmarks.get(_letters(text))):
+            return min(6, 1 + depth)
         rank = sum(size > round(first.size) for size in self._heading_sizes) + 1
         is_large = first.size > 1.1 * self._body_size
         stands_out = is_large or all(line.bold for line in lines)
@@ -304,7 +315,12 @@ class _Writer:
         called_heading = called_heading or (
             first.size > 1.3 * self._body_size and text[-1] not in ".,;。" and len(text) > 3
         )
-        return min(rank, 4) if called_heading and first.size > 0.9 * self._body_size else None
+        return min(rank, 4) if called_heading and (stands_out or first.size > 0.9 * self._body_size) else None
+
+
+def _letters(title: str) -> str:
+    """A bookmark may leave out its heading's number."""
+    return "".join(filter(str.isalpha, title)).lower()
 
 
 def _wraps(above: Run, below: Run, neighbours: list[Run]) -> bool:
@@ -318,6 +334,8 @@ def _wraps(above: Run, below: Run, neighbours: list[Run]) -> bool:
         return False
     if not 0 < below.baseline - above.baseline < 3 * size or below.left > above.right:
         return False
+    if below.text[0].islower() and above.text[-1].isalpha() and above.right - above.left > _NARROWEST_COLUMN * size:
+        return True
     ends = [line.right for line in neighbours if abs(line.left - above.left) < 5 * size and line is not above]
     margin = max(ends, default=0)
     word = _FIRST_WORD.match(below.text)

@@ -60,6 +60,8 @@ class Page:
     verticals: list[Rule] = field(default_factory=list)
     shade_edges: list[Rule] = field(default_factory=list)
     """The tops and bottoms of coloured areas, which part the rows of some tables."""
+    bookmarks: dict[str, int] = field(default_factory=dict)
+    """The titles in the file's outline that lead here, with their depth from 1."""
 
     def in_margin(self, y: float) -> bool:
         return not 0.12 < y / self.height < 0.86

@@ -7,6 +7,7 @@ from bisect import bisect_left
 from collections import Counter
 from collections.abc import Iterator
 from contextlib import closing
+from dataclasses import dataclass
 from itertools import groupby, pairwise
 from typing import NamedTuple
 
@@ -16,13 +17,16 @@ import pypdfium2.raw as api  # type: ignore[import-untyped]
 from app.content.formats.pdf_characters import BROKEN_WORD, UNKNOWN, characters, font_name, readable, unknown_share
 from app.content.formats.pdf_drawing import Drawing, Matrix, is_white, placed
 from app.content.formats.pdf_page import Box, Page, Rule, Run, code_spaces, merged_rules
+from app.content.formats.symbols import BOXES
 
 _LINE = re.compile(rf"[^\s{BROKEN_WORD}][^\r\n{BROKEN_WORD}]*{BROKEN_WORD}?")
 _WORD = re.compile(r"\S+")
 _SENTENCE = re.compile(r"[a-z],? [a-z]")
 _LAST_DIGIT = re.compile(r"[0-9](?<=\S.)(?![0-9])")
 _BOLD = re.compile(r"bold|black|heavy|demi|-medi(?!um)|cmbx|sfbx|[-.,]bd?$|simhei", re.I)
-_MONOSPACED = re.compile(r"mono(?!type)|courier|consol|menlo|monaco|nimbusmon|typewriter|cmtt|sftt|txtt|code", re.I)
+_MONOSPACED = re.compile(
+    r"mono(?!type)|courier|consol|menlo|monaco|nimbusmon|typewriter|cmtt|sftt|txtt|(?<!uni)code", re.I
+)
 _WIDEST_SPACE = 0.5  # font sizes
 # A scanned page may still carry a line of real text: a page number, or the scanner's stamp.
 _MOST_CHARACTERS_ON_A_SCAN = 50
@@ -44,10 +48,14 @@ class _Style(NamedTuple):
     white: bool
 
 
-class _Word(NamedTuple):
+@dataclass(slots=True)
+class _Word:
     start: int
     end: int
-    box: Box
+    left: float
+    top: float
+    right: float
+    bottom: float
 
 
 def read_page(pdf: pdfium.PdfDocument, index: int) -> Reading:
@@ -69,7 +77,7 @@ def _fields(page: pdfium.PdfPage) -> Iterator[tuple[str, tuple[float, float, flo
             state, box = (ctypes.c_ushort * 64)(), api.FS_RECTF()
             has_state = api.FPDFAnnot_GetStringValue(annotation, b"AS", state, ctypes.sizeof(state)) > 2
             api.FPDFAnnot_GetRect(annotation, box)
-            mark = "☐" if state[:4] == [*b"Off\0"] else "☑"
+            mark = BOXES[state[:4] != [*b"Off\0"]]
             yield mark if has_state else "", (box.left, box.bottom, box.right, box.top)
         api.FPDFPage_CloseAnnot(annotation)
 
@@ -80,7 +88,8 @@ class _Reader:
     def __init__(self, source: pdfium.PdfPage, text_page: pdfium.PdfTextPage) -> None:
         self._raw = text_page.raw
         self._text = characters(text_page)
-        self._rect, self._transform = api.FS_RECTF(), api.FS_MATRIX()
+        self._rects, self._transform = (api.FS_RECTF(), api.FS_RECTF()), api.FS_MATRIX()
+        self._rect_pointers = [ctypes.pointer(rect) for rect in self._rects]
         self._x, self._y = ctypes.c_double(), ctypes.c_double()
         self._colour = [ctypes.c_uint() for _ in range(4)]
         self._fonts: dict[int, tuple[bool, bool]] = {}
@@ -172,20 +181,20 @@ class _Reader:
         widest = (_WIDEST_SPACE + 0.6 * style.monospaced) * style.size
         if len(words) > 2 and _SENTENCE.search(self._text, start, end):
             # A justified line has wide spaces, but all alike.
-            gaps = sorted([word.box.left - before.box.right for before, word in pairwise(words)])
-            widest = min(max(widest, 1.3 * gaps[len(gaps) // 3]), 3 * style.size)
+            gaps = sorted([word.left - before.right for before, word in pairwise(words)])
+            widest = min(max(widest, 1.3 * gaps[len(gaps) // 5]), 3 * style.size)
         phrase: list[_Word] = []
         for whole in words:
-            left, _, right, _ = whole.box
+            left, right = whole.left, whole.right
             loose = right - left > (whole.end - whole.start + 1) * style.size or (walls and walled(left + 2, right - 2))
             for word in [self._word(at, at + 1) for at in range(whole.start, whole.end)] if loose else (whole,):
                 if phrase:
-                    before, box = phrase[-1].box, word.box
-                    gap = box.left - before.right if box.left > before.left else before.left - box.right
+                    before = phrase[-1]
+                    gap = word.left - before.right if word.left > before.left else before.left - word.right
                     if (
                         gap > widest
-                        or abs(box.top + box.bottom - before.top - before.bottom) > 1.4 * style.size
-                        or (walls and gap > 0.3 and walled(before.right - 1, box.left + 1))
+                        or abs(word.top + word.bottom - before.top - before.bottom) > 1.4 * style.size
+                        or (walls and gap > 0.3 and walled(before.right - 1, word.left + 1))
                     ):
                         yield phrase
                         phrase = []
@@ -212,7 +221,7 @@ class _Reader:
                 style = middle._replace(bold=middle.bold and style.bold)
         if style.monospaced:
             text = self._text[start : words[0].end] + "".join(
-                code_spaces(word.box.left - before.box.right, style.size) + self._text[word.start : word.end]
+                self._spaces(before, word, style) + self._text[word.start : word.end]
                 for before, word in pairwise(words)
             )
         else:
@@ -221,15 +230,20 @@ class _Reader:
             text = " ".join(text.split())
         if text[0] == UNKNOWN and text[1:2] in ("", " ") and self._text[start - 1 : start] in ("", "\n"):
             text = f"•{text[1:]}"
-        left = min(words[0].box.left, words[-1].box.left)
-        right = max(words[0].box.right, words[-1].box.right)
+        left = min(words[0].left, words[-1].left)
+        right = max(words[0].right, words[-1].right)
         return Run(readable(text), left, right, *style[:4]), style
+
+    def _spaces(self, before: _Word, word: _Word, style: _Style) -> str:
+        """PDFium puts a space in any gap, also between the widely set letters of a listing."""
+        is_written = before.end < word.start and not api.FPDFText_IsGenerated(self._raw, before.end)
+        return code_spaces(word.left - before.right, style.size) or " " * is_written
 
     def _turned_run(self, start: int, end: int, tilt: float) -> Iterator[tuple[Run, _Style]]:
         """Text at an angle, as a small run at its centre. Stamps in the margin and watermarks are left out."""
         text = self._text[start:end].rstrip()
-        box, style = self._word(start, start + len(text)).box, self._style(start)
-        x, y = (box.left + box.right) / 2, (box.top + box.bottom) / 2
+        first, last, style = self._word(start, start + 1), self._word(end - 1, end), self._style(start)
+        x, y = (first.left + last.right) / 2, (first.top + last.bottom) / 2
         in_margin = 80 < tilt < 100 and not 0.075 < x / self._page.width < 0.925
         is_watermark = 10 < tilt % 90 < 80 and style.size >= 16
         if not (in_margin or is_watermark):
@@ -250,17 +264,15 @@ class _Reader:
                 yield first
 
     def _word(self, start: int, end: int) -> _Word:
-        rect = self._rect
-        api.FPDFText_GetLooseCharBox(self._raw, start, rect)
-        left, bottom, right, top = rect.left, rect.bottom, rect.right, rect.top
-        if end - start > 1:
-            api.FPDFText_GetLooseCharBox(self._raw, end - 1, rect)
-            if self._turn == 0 and rect.left >= left and rect.top == top:
-                x, y = self._matrix[4:]
-                return _Word(start, end, Box(left + x, y - top, rect.right + x, y - bottom))
-            left, bottom = min(left, rect.left), min(bottom, rect.bottom)
-            right, top = max(right, rect.right), max(top, rect.top)
-        return _Word(start, end, placed(self._matrix, left, bottom, right, top))
+        first, last = self._rects
+        api.FPDFText_GetLooseCharBox(self._raw, start, self._rect_pointers[0])
+        api.FPDFText_GetLooseCharBox(self._raw, end - 1, self._rect_pointers[1])
+        if self._turn == 0 and (left := first.left) <= last.left:
+            x, y = self._matrix[4], self._matrix[5]
+            return _Word(start, end, left + x, y - first.top, last.right + x, y - first.bottom)
+        left, bottom = min(first.left, last.left), min(first.bottom, last.bottom)
+        right, top = max(first.right, last.right), max(first.top, last.top)
+        return _Word(start, end, *placed(self._matrix, left, bottom, right, top))
 
     def _origin(self, index: int) -> tuple[float, float]:
         api.FPDFText_GetCharOrigin(self._raw, index, self._x, self._y)
@@ -305,7 +317,7 @@ class _Reader:
         size = abs(api.FPDFText_GetFontSize(raw, index)) * math.hypot(matrix.c, matrix.d)
         if size < 3:
             # A bitmap font has a scale of its own.
-            box = self._word(index, index + 1).box
+            box = self._word(index, index + 1)
             size = max(size, min(box.bottom - box.top, 4 * (box.right - box.left)))
         mode = api.FPDFTextObj_GetTextRenderMode(item)
         font = int.from_bytes(api.FPDFTextObj_GetFont(item))

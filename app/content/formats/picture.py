@@ -60,6 +60,7 @@ def _add_text(document: Document, picture: Image.Image, source: Source) -> None:
     document.content = "\n\n".join([document.content, *texts])
     document.note = f"Its text was read {ocr.CAUTION}" if texts else "OCR found no text in it."
     if len(pages) < count:
+        document.partial = True
         document.note += f" Only pages {first}-{max(pages)} of its {count} were read."
     if max(pages) < count:
         document.next_page = page_url(source.url, max(pages) + 1)
