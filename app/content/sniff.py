@@ -24,6 +24,7 @@ SVG = "image/svg+xml"
 PDF = "application/pdf"
 DOCX = "application/vnd.openxmlformats-officedocument.wordprocessingml.document"
 XLSX = "application/vnd.openxmlformats-officedocument.spreadsheetml.sheet"
+XLSB = "application/vnd.ms-excel.sheet.binary.macroenabled.12"
 PPTX = "application/vnd.openxmlformats-officedocument.presentationml.presentation"
 ODS = "application/vnd.oasis.opendocument.spreadsheet"
 ODT = "application/vnd.oasis.opendocument.text"
@@ -53,6 +54,7 @@ _EXTENSIONS = {kind.mime: f".{kind.extension}" for kind in filetype.types} | {
     RSS: ".rss",
     ATOM: ".atom",
     OFD: ".ofd",
+    XLSB: ".xlsb",
     MHTML: ".mht",
     "application/yaml": ".yaml",
     "application/x-ndjson": ".jsonl",
@@ -189,6 +191,8 @@ def _type_by_directory(body: bytes) -> str | None:
         return None
     if "OFD.xml" in entries:
         return OFD
+    if "xl/workbook.bin" in entries:
+        return XLSB
     folders = {name.partition("/")[0].encode() for name in entries} if "_rels/.rels" in entries else set()
     return next((kind for folder, kind in _OFFICE_FOLDERS.items() if folder in folders), ZIP)
 

@@ -362,3 +362,7 @@ def test_slide_numbering_strikes_and_equations():
 
     lines = read(deck(fill)).content.split("\n")[2:]
     assert lines == ["3. a", "  a) b", "4. ~~c~~", "  a) d", r"$\sum_{k=0}^{n} \frac{1}{k}$"]
+
+
+def test_a_binary_workbook_is_not_called_damaged():
+    assert refusal(zipped({"_rels/.rels": "<a/>", "xl/workbook.bin": b"\x83\x01"})).startswith("unsupported_type")

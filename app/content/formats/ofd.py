@@ -22,7 +22,7 @@ from app.content.landmarks import page_mark
 _DESCRIPTION = "OFD file"
 _WHY = "They are scans or pictures, or their fonts are broken."
 _POINTS = 72 / 25.4  # in a millimetre
-_GIBBERISH = 0.25
+_GIBBERISH = 0.3
 _MAX_COLUMNS = 300
 _A4 = "0 0 210 297"
 _ESCAPE = re.compile(r"\\([\dA-Fa-f]{4})")
