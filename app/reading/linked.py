@@ -91,6 +91,27 @@ async def _cached(
         with suppress(msgspec.DecodeError):
             known: Digest | None = msgspec.msgpack.decode(stored, type=Digest | None)
             return known
+    # Pages that are read together mostly link to the same files. If the page that reads one gives up, the next does it.
+    while shared := backends.linked_reads.get(key):
+        await asyncio.wait([shared], timeout=last_moment - asyncio.get_running_loop().time())
+        if not shared.cancelled():
+            return shared.result() if shared.done() else None
+    task = asyncio.create_task(_read_and_keep(backends, key, link, page, policy, headers, until, last_moment))
+    backends.linked_reads[key] = task
+    task.add_done_callback(lambda _: backends.linked_reads.pop(key))
+    return await task
+
+
+async def _read_and_keep(
+    backends: Backends,
+    key: str,
+    link: Link,
+    page: httpx.URL,
+    policy: AddressPolicy,
+    headers: Mapping[str, str],
+    until: float,
+    last_moment: float,
+) -> Digest | None:
     try:
         async with asyncio.timeout_at(last_moment):
             digest, seconds = await _fetch(backends, link, page, policy, headers, until)

@@ -1,5 +1,6 @@
 """WebFetch and the files that a page leans on: its style sheets, and the document that it frames."""
 
+import asyncio
 import time
 
 import pytest
@@ -8,6 +9,7 @@ from app.reading import linked
 from support.harness import PUBLIC
 from support.html_pages import article, page
 from support.samples import long_pdf
+from support.servers import eventually
 from tests.faults import failing_once
 
 HIDES = ".x{display:none}"
@@ -29,6 +31,33 @@ async def test_a_sheet_and_its_imports_are_read_once_for_a_site(service, site):
         text = await content(service, site.serve(path, linking("css/site.css")))
         assert "survey boat" in text and "Secret" not in text
     assert [len(site.seen(f"/css/{name}.css")) for name in ("site", "parts/a", "print")] == [1, 1, 0]
+
+
+async def test_pages_that_are_read_together_ask_for_their_sheet_once(service, site):
+    site.serve("/site.css", HIDES, "text/css", delay=0.5)
+    urls = [site.serve(f"/{number}", linking("site.css")) for number in range(3)]
+    pages = (await service.ok("WebFetch", url=urls, read=3))["pages"]
+    assert len(pages) == 3 and "Secret" not in str(pages)
+    assert len(site.seen("/site.css")) == 1
+
+
+async def test_a_page_keeps_a_shared_sheet_when_the_other_caller_hangs_up(service, site):
+    site.serve("/site.css", HIDES, "text/css", delay=0.5)
+    first = asyncio.create_task(content(service, site.serve("/one", linking("site.css"))))
+    await eventually(lambda: site.seen("/site.css"))
+    second = asyncio.create_task(content(service, site.serve("/two", linking("site.css"))))
+    await asyncio.sleep(0.2)
+    first.cancel()
+    assert "survey boat" in await second and "Secret" not in second.result()
+
+
+async def test_the_sheets_of_an_empty_shell_are_left_to_the_browser(service, site):
+    site.serve("/site.css", HIDES, "text/css")
+    site.serve("/app.js", f"app.innerHTML = '<p>The survey boat leaves at noon.</p>{TEXT}'", "text/javascript")
+    shell = "<link rel=stylesheet href=site.css><div id=app></div><script src=app.js></script>"
+    text = await content(service, site.serve("/", shell))
+    assert "survey boat" in text and "Secret" not in text
+    assert len(site.seen("/site.css")) == 1
 
 
 async def test_sheets_apply_in_the_pages_order(service, site):

@@ -2,7 +2,7 @@
 
 import re
 
-from turbohtml import Element
+from turbohtml import Document, Element
 
 from app.content.html.clean import NEEDS_SCRIPTS
 from app.content.html.survey import MAIN_REGION, Survey
@@ -24,6 +24,14 @@ WAITING = re.compile(
 _SMALL_PRINT = re.compile(r"cookie|©|copyright|版权", re.I)
 _A_WORD = 10
 _A_NOTICE = 300
+
+
+def is_shell(tree: Document) -> bool:
+    """Whether a page is scripts and empty boxes alone, so that it goes to the browser whatever its style sheets say."""
+    if tree.select_one("body :is(a, img, p, input)") or not tree.select_one("script[src]"):
+        return False
+    parts = tree.select("body > :not(script, noscript, style)")
+    return bool(tree.select_one(MOUNT_POINT)) and not any(part.text.strip() for part in parts)
 
 
 def is_unfilled(element: Element) -> bool:

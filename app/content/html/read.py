@@ -6,7 +6,7 @@ from turbohtml import Element
 from app.content.document import Document, Link, Source
 from app.content.html.addresses import list_links
 from app.content.html.clean import clean
-from app.content.html.emptiness import why_empty
+from app.content.html.emptiness import is_shell, why_empty
 from app.content.html.formats import write
 from app.content.html.framed import framed_file
 from app.content.html.main_part import choose_main_part
@@ -32,7 +32,7 @@ def read_html(source: Source) -> Document:
 
 def links_of(tree: turbohtml.Document, source: Source) -> list[Link]:
     """The files whose digests belong in `source.linked`."""
-    if source.rendered or source.status >= 400 or source.format == "links":
+    if source.rendered or source.status >= 400 or source.format == "links" or is_shell(tree):
         return []
     return sheet_links(tree, tree.base_url(source.url), source.url)
 
