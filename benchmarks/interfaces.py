@@ -1,67 +1,89 @@
-"""Each feature at a usual size and at ten times that, over REST, MCP and the command line; and small calls under load.
+"""Each feature at a usual size and at ten times that, through each interface; and small calls beside heavy ones.
 
-python -m benchmarks.interfaces
+python -m benchmarks.interfaces [GROUP ...]
+
+Growth is the CPU time of the larger call over REST, in times that of the usual one.
 """
 
 import asyncio
 import json
+import re
 import statistics
+import sys
 import time
-from collections.abc import Awaitable, Callable, Iterator
-from typing import Any
+from collections.abc import Awaitable, Callable
 
 import uvloop
 
 from app.models.catalog import TOOLS
-from benchmarks.documents import table as rows
+from benchmarks.features import GROUPS, Feature, features
+from benchmarks.meter import cpu_seconds
 from benchmarks.rig import Rig, manual, rig, row, table
 from support import samples
 from support.processes import run_webtools
 
-Arguments = dict[str, Any]
+# A call is repeated until it has had this long, or this many turns.
+SECONDS, MOST_TURNS = 0.4, 9
+Way = Callable[[Rig, Feature], Awaitable[str]]
 
 
-def cases(bench: Rig) -> Iterator[tuple[str, str, Arguments]]:
-    for size, scale in (("small", 1), ("large", 10)):
-        page = bench.publish(f"{size}.html", manual(100 * scale))
-        yield f"Page, {100 * scale} KB", "WebFetch", {"url": page}
-        yield f"`query`, {100 * scale} KB", "WebFetch", {"url": page, "query": "zeppelin weight"}
-        yield f"`selector`, {100 * scale} KB", "WebFetch", {"url": page, "selector": "#last"}
-        yield f"`read: 3`, {100 * scale} KB each", "WebSearch", {"query": f"{size} valve gauge", "read": 3}
-        pdf = bench.publish(f"{size}.pdf", samples.long_pdf(50 * scale))
-        yield f"PDF, {50 * scale} pages", "WebFetch", {"url": pdf}
-        sheet = bench.publish(f"{size}.xlsx", samples.xlsx(rows(5000 * scale)))
-        yield f"Spreadsheet, {5000 * scale:,} rows", "WebFetch", {"url": sheet}
-        items = json.dumps({"items": [{"id": n, "name": f"item {n}", "price": n / 8} for n in range(5000 * scale)]})
-        api = bench.publish(f"{size}.json", items.encode())
-        yield f"`select`, {5000 * scale:,} items", "HttpRequest", {"url": api, "select": "items[?id > `4990`].name"}
+async def over_rest(bench: Rig, feature: Feature) -> str:
+    return await bench.post(f"/tools/{feature.tool}", feature.arguments)
 
 
-async def over_rest(bench: Rig, tool: str, arguments: Arguments) -> bool:
-    reply = await bench.call(tool, arguments)
-    return reply["ok"] and not any("error" in result for result in reply.get("results", ()))
+async def over_mcp(bench: Rig, feature: Feature) -> str:
+    call = {"name": feature.tool, "arguments": feature.arguments}
+    return await bench.post("/mcp", {"jsonrpc": "2.0", "id": 1, "method": "tools/call", "params": call})
 
 
-async def over_mcp(bench: Rig, tool: str, arguments: Arguments) -> bool:
-    message = {"jsonrpc": "2.0", "id": 1, "method": "tools/call", "params": {"name": tool, "arguments": arguments}}
-    headers = {"Accept": "application/json, text/event-stream"}
-    async with bench.session.post(f"{bench.url}/mcp", json=message, headers=headers) as response:
-        return '"ok":true' in await response.text()
+async def over_compatible(bench: Rig, feature: Feature) -> str:
+    return await bench.post(*feature.compatible)
 
 
-async def by_command(bench: Rig, tool: str, arguments: Arguments) -> bool:
-    (_, first), *options = arguments.items()
-    words = (TOOLS[tool].command, first, *(f"--{name}={value}" for name, value in options))
-    return (await run_webtools(bench.folder, *words, **bench.settings)).code == 0
+async def by_command(bench: Rig, feature: Feature) -> str:
+    (_, first), *options = feature.arguments.items()
+    words = [TOOLS[feature.tool].command, *(first if isinstance(first, list) else [first])]
+    for name, value in options:
+        flag = re.sub("([A-Z])", r"-\1", name).lower()
+        text = value if isinstance(value, str) else json.dumps(value)
+        words.append(f"--no-{flag}" if value is False else f"--{flag}={text}")
+    finished = await run_webtools(bench.folder, *words, **bench.settings)
+    return finished.stdout + finished.stderr
 
 
-async def median_ms(times: int, call: Callable[..., Awaitable[bool]], *arguments: object) -> str:
-    waits = []
-    for _ in range(times):
+def ways(feature: Feature) -> list[Way | None]:
+    """REST, MCP, a compatible API and the command, with None for each that lacks the feature."""
+    ours = (over_rest, over_mcp, by_command) if feature.tool else (None,) * 3
+    return [*ours[:2], over_compatible if feature.compatible else None, ours[2]]
+
+
+async def measure(bench: Rig, way: Way, feature: Feature) -> tuple[str, float]:
+    """The median ms, and the service's CPU seconds a call."""
+    waits, cpu = [], cpu_seconds(bench.pid)
+    while sum(waits) < SECONDS and len(waits) < MOST_TURNS:
         started = time.perf_counter()
-        assert await call(*arguments), arguments[1:]
+        reply = await way(bench, feature)
         waits.append(time.perf_counter() - started)
-    return f"{statistics.median(waits) * 1000:,.0f}"
+        if feature.wanted not in reply:
+            print(f"{feature.name}, {way.__name__}: {reply[:300]}", file=sys.stderr)
+            return "wrong", 0
+    return f"{statistics.median(waits) * 1000:,.0f}", (cpu_seconds(bench.pid) - cpu) / len(waits)
+
+
+async def compare(bench: Rig, usual: Feature, large: Feature) -> bool:
+    """Prints a row, and tells whether every reply was right."""
+    cells, growth = [], ""
+    for way in filter(None, ways(usual)[:3]):
+        await way(bench, usual)  # The service imports much on first use.
+    for way in ways(usual):
+        if way is None:
+            cells.append("")
+            continue
+        (usual_ms, usual_cpu), (large_ms, large_cpu) = [await measure(bench, way, each) for each in (usual, large)]
+        cells.append(f"{usual_ms} / {large_ms}")
+        growth = growth or (f"{large_cpu / usual_cpu:.1f}" if usual_cpu else "?")
+    row(usual.name, *cells, growth)
+    return "wrong" not in str(cells)
 
 
 async def beside_heavy_work(bench: Rig) -> None:
@@ -72,15 +94,15 @@ async def beside_heavy_work(bench: Rig) -> None:
     note = bench.publish("note.html", manual(5))
     small_calls = (
         health,
-        lambda: over_rest(bench, "HttpRequest", {"url": f"{bench.origin}/api"}),
-        lambda: over_rest(bench, "WebFetch", {"url": note}),
+        lambda: bench.call("HttpRequest", {"url": f"{bench.origin}/api"}),
+        lambda: bench.call("WebFetch", {"url": note}),
     )
     table("While this converts, twice at once", "It takes, ms", "Slowest `/health`, ms", "HttpRequest", "WebFetch")
-    for name, url in (
-        ("A 10 MB page", bench.publish("huge.html", manual(10_000))),
-        ("A 500-page PDF", f"{bench.origin}/pages/large.pdf"),
+    for name, given in (
+        ("A 10 MB page", {"url": bench.publish("huge.html", manual(10_000))}),
+        ("A 500-page PDF, with `query`", {"url": bench.publish("huge.pdf", samples.long_pdf(500)), "query": "ferries"}),
     ):
-        heavy = asyncio.create_task(bench.drive("WebFetch", [{"url": url}] * 6, at_once=2))
+        heavy = asyncio.create_task(bench.drive("WebFetch", [given] * 4, at_once=2))
         slowest = [0.0] * len(small_calls)
         while not heavy.done():
             for index, call in enumerate(small_calls):
@@ -92,14 +114,15 @@ async def beside_heavy_work(bench: Rig) -> None:
         row(name, f"{heavy.result().median_ms:,.0f}", *(f"{wait * 1000:.0f}" for wait in slowest))
 
 
-async def main() -> None:
-    async with rig(origin_is_proxy=True, search_cache_seconds=0) as bench:
-        table("Median ms", "REST", "MCP", "Command")
-        for name, tool, arguments in list(cases(bench)):
-            ways = ((7, over_rest), (7, over_mcp), (3, by_command))
-            row(name, *[await median_ms(times, way, bench, tool, arguments) for times, way in ways])
-        await beside_heavy_work(bench)
+async def main(*wanted: str) -> None:
+    async with rig(origin_is_proxy=True, search_cache_seconds=0, site_cache_seconds=0) as bench:
+        table("Median ms at this size / ten times it", "REST", "MCP", "Compatible API", "Command", "Growth")
+        usual, large = [await features(bench, scale, list(wanted or GROUPS)) for scale in (1, 10)]
+        right = [await compare(bench, *pair) for pair in zip(usual, large, strict=True)]
+        if not wanted:
+            await beside_heavy_work(bench)
+    sys.exit(not all(right))
 
 
 if __name__ == "__main__":
-    uvloop.run(main())
+    uvloop.run(main(*sys.argv[1:]))

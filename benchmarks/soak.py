@@ -1,6 +1,9 @@
-"""20,000 mixed calls, a tenth of them renders. Fails on a 5xx or a wrong answer, or if memory grows by over 10%.
+"""Mixed calls: a tenth are renders, and a twentieth go round every feature over REST, MCP and the compatible APIs.
 
-python -m benchmarks.soak DATA
+python -m benchmarks.soak DATA [CALLS]
+
+Fails on a 5xx or a wrong answer. From 20,000 calls, the default, it also fails if memory grows by over 10%: a shorter
+run ends before the caches are full.
 """
 
 import asyncio
@@ -14,14 +17,17 @@ from typing import Any
 import psutil
 import uvloop
 
+from benchmarks.features import GROUPS, Feature, features
+from benchmarks.interfaces import Way, by_command, over_rest, ways
 from benchmarks.meter import drive, family, memory_mb
 from benchmarks.origin import SCRIPTED_TEXT
 from benchmarks.rig import Rig, manual, rig, row, table
 from support import samples
 from training.corpus import load_pages
 
-ROUNDS, CALLS, WARM_UP_ROUNDS = 10, 2000, 2
+CALLS, ROUNDS, WARM_UP_ROUNDS = 20_000, 10, 2
 Call = tuple[str, dict[str, Any], str]
+Turn = tuple[Way, Feature]
 
 
 def mix(bench: Rig, pages: list[str], number: int) -> Call:
@@ -41,37 +47,53 @@ def mix(bench: Rig, pages: list[str], number: int) -> Call:
         ("WebFetch", {"url": f"{origin}/pages/short.pdf"}, "Chapter 1"),
         ("HttpRequest", {"url": f"{origin}/api"}, "script"),
         ("HttpRequest", {"url": f"{origin}/api", "select": "rows[-1].id"}, "19"),
-        ("WebSearch", {"query": f"valve gauge {number}"}, "small.html"),
+        ("WebSearch", {"query": f"small valve gauge {number}"}, "small.html"),
         ("FileDownload", {"url": f"{origin}/pages/short.pdf", "filename": f"{number}.pdf"}, "sha256"),
     ][number % 10]
 
 
-async def main(data: Path) -> None:
-    async with rig() as bench:
+async def feature_turns(bench: Rig) -> list[Turn]:
+    listed = await features(bench, 1, list(GROUPS))
+    for path, field in (("/searxng/search?q=small+valve+gauge", "q"), ("/open-webui/search", "query")):
+        listed.append(Feature(path, None, {}, "small.html", (path, {field: "small valve gauge"})))
+    turns = [(way, feature) for feature in listed for way in ways(feature) if way not in (None, by_command)]
+    return random.Random(1).sample(turns, len(turns))
+
+
+async def main(data: Path, calls: int) -> None:
+    async with rig(origin_is_proxy=True) as bench:
         sample = random.Random(1).sample(list(load_pages(data)), 200)
         pages = [bench.publish(f"{index}.html", page.source().body) for index, page in enumerate(sample)]
         bench.publish("small.html", manual(100))
         bench.publish("short.pdf", samples.long_pdf(2))
+        turns = await feature_turns(bench)
         readings: list[float] = []
+        each_round = calls // ROUNDS
 
         async def call(number: int) -> str:
-            tool, arguments, expected = mix(bench, pages, number)
-            reply = await bench.call(tool, arguments)
-            if number % 100 == 0:
+            if number % 20 == 1:
+                way, feature = turns[number // 20 % len(turns)]
+            else:
+                way, feature = over_rest, Feature(f"Call {number}", *mix(bench, pages, number))
+            reply = await way(bench, feature)
+            if number % each_round % 100 == 0:
                 readings.append(await asyncio.to_thread(memory_mb, bench.pid))
-            return "5xx" if reply["httpStatus"] >= 500 else "right" if expected in str(reply) else "wrong"
+            if reply.startswith("200") and feature.wanted in reply:
+                return "right"
+            print(f"{feature.name}, {way.__name__}: {reply[:300]}", file=sys.stderr)
+            return "5xx" if reply.startswith("5") else "wrong"
 
         table("Calls", "Calls/s", "5xx", "Wrong", "Median PSS MB", "Processes", "Open files")
         outcomes, memory = Counter[str](), []
-        for done in range(CALLS, ROUNDS * CALLS + 1, CALLS):
+        for done in range(each_round, calls + 1, each_round):
             readings.clear()
-            measured = await drive(range(done - CALLS, done), call, 8, bench.pid)
+            measured = await drive(range(done - each_round, done), call, 8, bench.pid)
             outcomes.update(measured.answers)
             memory.append(statistics.median(readings))
             counts = (len(family(bench.pid)), psutil.Process(bench.pid).num_fds())
             row(
                 done,
-                f"{CALLS / measured.seconds:.0f}",
+                f"{each_round / measured.seconds:.0f}",
                 outcomes["5xx"],
                 outcomes["wrong"],
                 f"{memory[-1]:.0f}",
@@ -79,8 +101,8 @@ async def main(data: Path) -> None:
             )
     growth = max(memory[WARM_UP_ROUNDS:]) / memory[WARM_UP_ROUNDS] - 1
     print(f"\nMemory after warm-up grew by at most {growth:.1%}.")
-    sys.exit(growth > 0.1 or set(outcomes) != {"right"})
+    sys.exit((calls >= CALLS and growth > 0.1) or set(outcomes) != {"right"})
 
 
 if __name__ == "__main__":
-    uvloop.run(main(Path(sys.argv[1])))
+    uvloop.run(main(Path(sys.argv[1]), int(sys.argv[2]) if sys.argv[2:] else CALLS))

@@ -1,5 +1,7 @@
 import asyncio
+import operator
 from collections import Counter
+from contextlib import suppress
 
 import aiohttp
 import psutil
@@ -8,6 +10,7 @@ import pytest
 from support.html_pages import article
 from support.processes import serving_process
 from support.servers import eventually
+from support.standins import StandIn
 
 pytestmark = pytest.mark.slow
 
@@ -22,6 +25,15 @@ def holdings(service, folder):
         len(process.open_files()),
         len(files),
     )
+
+
+async def back_to_normal(service, folder, before):
+    with suppress(TimeoutError):
+        await eventually(lambda: all(map(operator.le, holdings(service, folder), before)), 30)
+    assert all(map(operator.le, after := holdings(service, folder), before)), (before, after)
+    metrics = (await service.client.get("/metrics")).text.splitlines()
+    assert {line.split()[-1] for line in metrics if line.startswith("webtools_calls_in_flight")} == {"0.0"}
+    assert not [line for line in service.log if line["level"] == "error"]
 
 
 async def test_a_flood_is_bounded_starves_nobody_and_leaves_nothing(tmp_path, site):
@@ -58,10 +70,56 @@ async def test_a_flood_is_bounded_starves_nobody_and_leaves_nothing(tmp_path, si
         outcomes = Counter(await asyncio.gather(*calls[::3], *calls[1::3]))
         assert set(outcomes) == {"ok", "busy"}, outcomes
         assert "survey boat" in (await service.ok("WebFetch", url=page, render="always"))["content"]
+        await back_to_normal(service, tmp_path, before)
 
-        def is_back_to_normal():
-            return all(now <= then for now, then in zip(holdings(service, tmp_path), before, strict=True))
 
-        await eventually(is_back_to_normal, 30)
-        metrics = (await service.client.get("/metrics")).text.splitlines()
-        assert {line.split()[-1] for line in metrics if line.startswith("webtools_calls_in_flight")} == {"0.0"}
+async def test_a_flood_of_calls_that_each_read_many_pages_is_bounded_and_leaves_nothing(tmp_path, site, start_site):
+    close = {"Connection": "close"}
+    page = site.serve("/page", article(), headers=close)
+    links = "".join(f"<a href='{number}'>Part {number}</a>" for number in range(20))
+    text = article() + links + "<button onclick='this.after(`Call channel 12.`)'>Contact</button>"
+    slow = [site.serve(f"/manual/{number}", text, delay=1, headers=close) for number in range(20)]
+    never = site.serve("/never", delay=600)
+    engine = StandIn(await start_site(), "bing", delay=1)
+    settings = {"max_calls": 60, "browser_queue": 4, "search_engines": "bing", "bing_via": "http"} | engine.settings
+    async with (
+        serving_process(tmp_path, **settings) as service,
+        aiohttp.ClientSession(connector=aiohttp.TCPConnector(limit=0, force_close=True)) as session,
+    ):
+        saved = await service.ok("FileDownload", url=page)
+        await service.ok("WebFetch", url=page, render="always")
+        await asyncio.sleep(1)
+        before = holdings(service, tmp_path)
+        floods = [
+            ("/tools/WebFetch", {"url": slow[:10], "read": 10, "query": "survey boat"}),
+            ("/tools/WebFetch", {"url": slow[:3], "read": 3, "render": "always"}),
+            ("/tools/WebFetch", {"url": slow[0], "click": ["Contact"]}),
+            ("/tools/WebFetch", {"url": slow[0], "format": "map"}),
+            ("/tools/WebSearch", {"query": "survey boat", "within": slow[0], "read": 3}),
+            ("/v2/scrape", {"url": slow[0], "formats": ["markdown", "links"]}),
+            ("/v2/map", {"url": slow[0]}),
+            ("/v2/search", {"query": "survey boat"}),
+            ("/open-webui/load", {"urls": slow}),
+            ("/searxng/search?q=survey+boat", None),
+        ]
+
+        async def call(path, fields):
+            async with session.post(service.url + path, json=fields) as response:
+                reply = await response.json()
+                if "error" not in reply:
+                    return "ok"
+                return reply["error"]["code"] if path.startswith("/tools/") else reply["code"]
+
+        upload = {"url": never, "method": "POST", "files": {"file": saved["fileUrl"]}}
+        uploads = [asyncio.create_task(call("/tools/HttpRequest", upload)) for _ in range(30)]
+        calls = [asyncio.create_task(call(*floods[number % len(floods)])) for number in range(300)]
+        await eventually(lambda: sum(call.done() for call in calls) > 50 and len(site.seen("/never")) == 30, 30)
+        await service.ok("HttpRequest", url=page)
+
+        for abandoned in (*uploads, *calls[::3]):
+            abandoned.cancel()
+        outcomes = Counter(await asyncio.gather(*calls[1::3], *calls[2::3]))
+        assert set(outcomes) - {"timeout"} == {"ok", "busy"}, outcomes
+        assert "channel 12" in (await service.ok("WebFetch", url=slow[0], click=["Contact"]))["content"]
+        await engine.site.stop()
+        await back_to_normal(service, tmp_path, before)
