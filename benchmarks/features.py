@@ -77,6 +77,12 @@ def sites(bench: Rig, scale: int) -> Iterator[Feature]:
     yield Feature(f"`within`, {count} linked pages", "WebSearch", {"query": "zeppelin", "within": home}, "42 kg")
     given = {"url": home, "format": "map", "maxLength": 100_000}
     yield Feature(f"A map, {count} linked pages", "WebFetch", given, last, ("/v2/map", {"url": home}))
+    home = bench.publish(f"listed{scale}/0.html", manual(1).replace(b"<nav>", b"<nav><a href=1.html>Next</a>"))
+    urls = [home.replace("/0.html", f"/{number}.html") for number in range(500 * scale)]
+    entries = "".join(f"<url><loc>{url}</loc></url>" for url in urls)
+    bench.publish(f"listed{scale}/sitemap.xml", f"<urlset>{entries}</urlset>".encode())
+    fields = {"url": home, "sitemap": "only"}
+    yield Feature(f"A sitemap of {len(urls):,} pages", None, {}, urls[-1], ("/v2/map", fields))
 
 
 def pictures(bench: Rig, scale: int) -> Iterator[Feature]:

@@ -99,8 +99,10 @@ async def main(data: Path, calls: int) -> None:
                 f"{memory[-1]:.0f}",
                 *counts,
             )
-    growth = max(memory[WARM_UP_ROUNDS:]) / memory[WARM_UP_ROUNDS] - 1
-    print(f"\nMemory after warm-up grew by at most {growth:.1%}.")
+    # A worker that has done OCR holds its models until it retires, which moves a single round by a third.
+    warm = memory[WARM_UP_ROUNDS:]
+    growth = statistics.mean(warm[len(warm) // 2 :]) / statistics.mean(warm[: len(warm) // 2]) - 1
+    print(f"\nAfter warm-up, memory changed by {growth:+.1%} from the first half of the rounds to the second.")
     sys.exit((calls >= CALLS and growth > 0.1) or set(outcomes) != {"right"})
 
 
