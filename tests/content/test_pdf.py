@@ -148,6 +148,11 @@ def test_wrapped_cells_are_whole_and_rows_are_not_merged():
     ]
 
 
+def test_labelled_lines_of_a_cell_are_not_run_together():
+    rows = [["购买方", "名称：北京港务有限公司\n识别号：9111"], ["销售方", "名称：个人"]]
+    assert "北京港务有限公司 识别号：9111" in read(pdf(Table(rows, style=CHINESE_GRID))).content
+
+
 def test_merged_cells_name_each_row_and_column_that_they_cover():
     rows = [
         ["Port", "Ships", ""],
@@ -171,6 +176,12 @@ def test_rows_without_lines_between_them_are_parted(columns):
     rows = [["Model", "Recall", "Speed"], ["Ours", "0.91", "12.5"], ["Theirs", "0.85", ""], ["None", "0.10", "99.0"]]
     lines = [("LINEABOVE", (0, 0), (-1, 1), 0.5, "black"), ("LINEBELOW", (0, -1), (-1, -1), 0.5, "black")]
     assert cells(read(pdf(Table(rows, colWidths=80, style=lines + columns))).content) == rows
+
+
+def test_header_that_is_only_shaded_belongs_to_its_grid():
+    rows = [["Port", "Pilot"], ["Cebu", "Ada"], ["Davao", "Bea"]]
+    style = [("GRID", (0, 1), (-1, -1), 0.5, "black"), ("BACKGROUND", (0, 0), (-1, 0), "silver")]
+    assert cells(read(pdf(Table(rows, colWidths=80, style=style))).content) == rows
 
 
 @pytest.mark.parametrize("repeated", [0, 1])

@@ -39,7 +39,8 @@ def recognise(picture: Image.Image) -> Page:
     straighten = np.array([[math.cos(skew), -math.sin(skew)], [math.sin(skew), math.cos(skew)]])
     page = Page(picture.width * _POINTS_PER_PIXEL, picture.height * _POINTS_PER_PIXEL)
     for box, (text, confidence) in zip(boxes, lines, strict=True):
-        if confidence >= _LEAST_CONFIDENCE and text:
+        is_ruled_line = len(text) < 2 and _length(*box[:2]) > 4 * _length(*box[1:3])
+        if confidence >= _LEAST_CONFIDENCE and text and not is_ruled_line:
             page.runs.append(_run(text, ((box - centre) @ straighten + centre) * _POINTS_PER_PIXEL))
     if page.runs:
         _even_sizes(page.runs)

@@ -3,7 +3,7 @@
 import ctypes
 import re
 import time
-from collections.abc import Collection, Iterable, Iterator
+from collections.abc import Collection, Iterator
 from contextlib import closing, suppress
 from itertools import groupby, islice
 
@@ -13,7 +13,8 @@ import pypdfium2.raw as api  # type: ignore[import-untyped]
 from app.content.document import Document, Source
 from app.content.formats import ocr
 from app.content.formats.limits import MAX_PDF_PAGES, check_characters, check_limit, damaged, unreadable
-from app.content.formats.pdf_characters import BROKEN_WORD, UNKNOWN, readable
+from app.content.formats.numerals import ranges
+from app.content.formats.pdf_characters import BROKEN_WORD, GIBBERISH, UNKNOWN, readable
 from app.content.formats.pdf_markdown import markdown
 from app.content.formats.pdf_page import WIDE, Page, asked_page, page_url
 from app.content.formats.pdf_text import read_page
@@ -24,9 +25,8 @@ MOST_PAGES_READ_WHOLE = 300
 PAGES_IN_A_PART = 100
 _CHARACTERS_FOR_A_QUERY = 30_000
 _MOST_BOOKMARKS = 5000
-# The shares of a page's text that are unknown characters.
 _FLAWED = 0.05
-_GIBBERISH = 0.3
+"""The share of unknown characters from which a page is named in the note, and read by OCR."""
 _PLACEHOLDER_TITLE = re.compile(
     r"^(?:untitled|\(anonymous\)|unknown|about:blank|microsoft word - .*|.*\.(?:docx?|pdf|dvi|indd|tex))$", re.I
 )
@@ -125,9 +125,9 @@ class _Reading:
             except pdfium.PdfiumError:
                 page, unknown, is_scan = Page(1, 1), 1, False
             self._pages[number] = page
-            if unknown > _GIBBERISH:
+            if unknown > GIBBERISH:
                 page.runs = []
-            if is_scan or unknown > _GIBBERISH:
+            if is_scan or unknown > GIBBERISH:
                 self._unread.add(number)
             elif unknown > _FLAWED:
                 self._flawed.add(number)
@@ -189,12 +189,14 @@ class _Reading:
         return f"Scans, pictures and broken fonts need OCR. {ocr.HOW_TO_INSTALL}"
 
     def _sections(self, texts: dict[int, str]) -> Iterator[str]:
-        gaps = {run[0]: run for run in _runs(number for number in self._unread if not texts.get(number))}
-        for number in sorted(self._pages):
-            if number in gaps:
-                yield f"{page_mark(number)}\n\n[Not read: {_pages(gaps[number])}]"
-            elif texts.get(number) or number == self._first > 1:
-                yield f"{page_mark(number)}\n\n{texts.get(number, '')}".rstrip()
+        for is_gap, group in groupby(sorted(self._pages), lambda n: n in self._unread and not texts.get(n)):
+            numbers = list(group)
+            if is_gap:
+                yield f"{page_mark(numbers[0])}\n\n[Not read: {_pages(numbers)}]"
+                continue
+            for number in numbers:
+                if texts.get(number) or number == self._first > 1:
+                    yield f"{page_mark(number)}\n\n{texts.get(number, '')}".rstrip()
         if self._source.format == "links":
             for number in sorted(self._pages):
                 with suppress(pdfium.PdfiumError), closing(self._pdf[number - 1]) as page:
@@ -219,15 +221,8 @@ def _links(pdf: pdfium.PdfDocument, page: pdfium.PdfPage) -> Iterator[str]:
             yield f"[]({address.value.decode(errors='replace')})"
 
 
-def _runs(numbers: Iterable[int]) -> list[list[int]]:
-    steps = groupby(enumerate(sorted(numbers)), lambda pair: pair[1] - pair[0])
-    return [[number for _, number in run] for _, run in steps]
-
-
 def _pages(numbers: Collection[int]) -> str:
-    runs = _runs(numbers)
-    listed = ", ".join(f"{run[0]}-{run[-1]}" if len(run) > 1 else str(run[0]) for run in runs[:30])
-    return f"page{'s' * (len(numbers) > 1)} {listed}{' and more' * (len(runs) > 30)}"
+    return f"page{'s' * (len(numbers) > 1)} {ranges(numbers)}"
 
 
 def _length(page: Page) -> int:

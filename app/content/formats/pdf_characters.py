@@ -13,6 +13,8 @@ from app.content.formats.symbols import shown
 BROKEN_WORD = "\ufffe"
 """What PDFium puts in place of a hyphen and the line end after it."""
 UNKNOWN = "\ufffd"
+GIBBERISH = 0.3
+"""The `unknown_share` above which a page's text is not given."""
 
 _UNMAPPED = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\x80-\x9f\ue000-\uf8ff\uffff]")
 # Ligatures, and the radicals that many Chinese fonts map everyday characters to. Neither would match a search.

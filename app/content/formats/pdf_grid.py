@@ -35,11 +35,25 @@ def take_grids(page: Page) -> list[Table]:
         if table := _table(page.runs, horizontals, verticals):
             if len(table.rows) <= 3:
                 extend(table, table.edges, page.runs, upwards=False)
+            _add_shaded_header(table, page)
             tables += _sections(table)
             page.runs = [run for run in page.runs if not table.box.holds(*run.centre)]
             page.horizontals = [rule for rule in page.horizontals if rule not in horizontals]
             page.verticals = [rule for rule in page.verticals if rule not in verticals]
     return [*tables, *_take_banded(page)]
+
+
+def _add_shaded_header(table: Table, page: Page) -> None:
+    """A header may be a band of colour, with no lines."""
+    left, top, right, _ = table.box
+    near = merged_rules(edge for edge in page.shade_edges if top - 60 < edge.at < top + _REACH)
+    heights = [edge.at for edge in near if abs(edge.start - left) + abs(edge.end - right) < 8]
+    if len(heights) > 1 and heights[-1] > top - _REACH:
+        band = Box(left, heights[0], right, top)
+        row = _in_columns([run for run in page.runs if band.holds(*run.centre)], table.edges)
+        if sum(map(bool, row)) > 1 and not _strays(row, table.edges, 2):
+            table.rows.insert(0, row)
+            table.box = table.box._replace(top=band.top)
 
 
 def _sections(table: Table) -> Iterator[Table]:
@@ -80,6 +94,8 @@ def extend(table: Table, edges: list[float], runs: list[Run], *, upwards: bool) 
     added = []
     for line in lines[:-2:-1] if upwards else lines:
         row = _in_columns(line, edges)
+        if FIGURE.fullmatch(line[-1].text) and len(line) > 2 and not all(row):
+            row = _in_columns([word for run in line for word in words_of(run)], edges)
         baseline, size = line[0].baseline, line[0].size
         gap = box.top - baseline if upwards else baseline - size - box.bottom
         if gap > 1.6 * size or sum(map(bool, row)) < max(2, 0.6 * len(row)) or _strays(row, edges, size):
@@ -186,11 +202,22 @@ def _banded_rows(bands: list[list[Run]], edges: list[float]) -> list[list[Cell]]
                 rows[-1] = [above + cell for above, cell in zip(rows[-1], row, strict=True)]
             else:
                 rows.append(row)
+    rows = _with_one_header(rows)
     crowded = sum(_is_crowded(cell) for row in rows for cell in row)
     filled = [sum(map(bool, row)) for row in rows]
     # The values of a chart stand between its lines too, but scattered.
     is_dense = 2 * sum(count > 1 for count in filled) > len(rows) and 2 * sum(filled) > len(rows) * (len(edges) - 1)
     return rows if is_dense and 2 * crowded < len(rows) else None
+
+
+def _with_one_header(rows: list[list[Cell]]) -> list[list[Cell]]:
+    """Joins the lines of words above the first figures, where they are the parts of wrapped headings."""
+    count = next(
+        (at for at, row in enumerate(rows) if any(FIGURE.fullmatch(cell[0].text) for cell in row[1:] if cell)), 0
+    )
+    if not 1 < count <= 4 or all(map(all, rows[:count])) or not all(any(row[1:]) for row in rows[:count]):
+        return rows
+    return [[[run for cell in column for run in cell] for column in zip(*rows[:count], strict=True)], *rows[count:]]
 
 
 def _spanning(row: list[Cell], edges: list[float]) -> list[Cell]:

@@ -8,9 +8,10 @@ import re
 import unicodedata
 from bisect import bisect_left, bisect_right
 from collections import Counter
+from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cache
-from itertools import pairwise
+from itertools import groupby, pairwise
 from statistics import median
 
 from liteparse import LiteParse
@@ -44,6 +45,8 @@ Block = Text | Table
 def lay_out(pages: list[Page]) -> list[list[Block]]:
     """Every run of each page is in exactly one of its blocks."""
     grids = [take_grids(page) for page in pages]
+    for page in pages:
+        page.runs = list(_whole_lines_of_code(page.runs))
     parsed = _parser().parse(_sketch(pages)).pages
     return [_blocks(*each) for each in zip(pages, parsed, grids, strict=True)]
 
@@ -84,16 +87,27 @@ def _blocks(page: Page, parsed: ParsedPage, grids: list[Table]) -> list[Block]:
     missed = [Text("paragraph", lines_of(row)) for row in rows_of(run for run in runs if run not in taken)]
     for unplaced in (*loose, *grids, *missed):
         _insert(blocks, unplaced)
-    return list(map(_code_or_not, blocks))
+    return list(_with_code(blocks))
 
 
-def _code_or_not(block: Block) -> Block:
-    """Code whose words line up is no table, and a Chinese sentence that quotes a command is no code."""
-    if isinstance(block, Table):
-        runs = list(dict.fromkeys(run for row in block.rows for cell in row for run in cell))
-        return Text("code", lines_of(runs)) if not block.edges and all(run.monospaced for run in runs) else block
-    is_quoting = block.kind == "code" and len(block.lines) == 1 and WIDE_CHARACTER.search(block.lines[0].text)
-    return Text("paragraph", block.lines) if is_quoting else block
+def _with_code(blocks: list[Block]) -> Iterator[Block]:
+    """Lines in a monospaced font are code, but not a Chinese sentence that quotes a command."""
+    for is_code, group in groupby(blocks, lambda block: isinstance(block, Text) and all(x.monospaced for x in block.lines)):
+        alike = list(group)
+        lines = [line for block in alike if isinstance(block, Text) for line in block.lines]
+        if is_code and len(lines) > 1:
+            yield Text("code", lines)
+        elif is_code and WIDE_CHARACTER.search(lines[0].text):
+            yield Text("paragraph", lines)
+        else:
+            yield from alike
+
+
+def _whole_lines_of_code(runs: list[Run]) -> Iterator[Run]:
+    """Words that line up in a listing would be taken for a table or for columns."""
+    for (is_code, _), group in groupby(runs, lambda run: (run.monospaced, run.baseline)):
+        line = list(group)
+        yield from lines_of(line) if is_code else line
 
 
 def _untangled(blocks: list[Block], in_file_order: list[Run]) -> list[Block]:
@@ -300,7 +314,7 @@ def _drawn(page: Page) -> list[str]:
     drawn = [f"{start:.1f} {top - y:.1f} m {end:.1f} {top - y:.1f} l S" for y, start, end in page.horizontals[:500]]
     drawn += [f"{x:.1f} {top - start:.1f} m {x:.1f} {top - end:.1f} l S" for x, start, end in page.verticals[:500]]
     for run, following in zip(page.runs, [*page.runs[1:], None], strict=False):
-        text = _in_latin(run.text)
+        text = _in_latin(run.text) or b"?"
         width = run.right - run.left
         if following and following.baseline == run.baseline and 0.45 < (following.left - run.right) / run.size < 1:
             width -= min(0.5 * run.size, width / 3)  # liteparse overlooks a narrow gap between cells.
@@ -316,4 +330,4 @@ def _in_latin(text: str) -> bytes:
     if not text.isascii():
         text = unicodedata.normalize("NFKC", text).translate(_STAND_INS)
         text = _NOT_LATIN.sub(lambda found: "N" + "or" * (len(found[0]) - 1), text)
-    return text.encode("cp1252", "replace")
+    return " ".join(text.split()).encode("cp1252", "replace")

@@ -27,12 +27,14 @@ _CHINESE_HEADINGS = [
 ]
 _SECTION_NUMBER = re.compile(r"(?:\d{1,2}(?:\.\d{1,2})*\.?|[IVX]+\.|[A-Z](?:\.\d+)+) +(?=[^\W\da-z])")
 _CAPTION = re.compile(r"(?:fig(?:ure|\.)|table|diagram|chart|[图表]) ?\d", re.I)
+_LABEL = re.compile(r".{1,12}[:：] ?\S")
 _LEADER = re.compile(r"(?:\. ?){6,}|…{3,}")
 _BROKEN = re.compile(rf"\b(\w+){BROKEN_WORD}(\w*)")
 _COMPOUND = re.compile(r"\b(\w++)-(?=(\w+))")
 _NUMBER = re.compile(r"\d{1,9}")
 _LONGEST_HEADING = 150
 _NARROWEST_COLUMN = 12  # font sizes
+_JOINING_WORDS = (" a", " and", " by", " for", " in", " of", " the", " to", " with")
 _SENTENCE_ENDS = ".。！？!?”:：；"
 
 
@@ -169,13 +171,22 @@ def _header_rows(table: Table) -> int:
 
 
 def _cell_text(cell: Cell) -> str:
-    texts = [line.text for line in lines_of(cell)]
+    lines = lines_of(cell)
+    texts = [line.text for line in lines]
     if len(texts) < 2:
         return "".join(texts)
     whole = "".join(texts)
     if FIGURE.fullmatch(whole) and ("," in whole or "." in whole):
         return whole
-    return _run_together(texts)
+    longest = max(line.right - line.left for line in lines)
+    text = texts[0]
+    for above, below in pairwise(lines):
+        # A line that stops short, or before a label, was ended and did not wrap.
+        ended = above.right - above.left < longest - 3 * above.size or _LABEL.match(below.text)
+        text += (
+            " " if ended and above.text[-1] not in f"-{BROKEN_WORD}" else _glue(above.text, below.text)
+        ) + below.text
+    return text
 
 
 def _run_together(texts: list[str]) -> str:
@@ -294,7 +305,7 @@ class _Writer:
         first, text = lines[0], "".join(line.text for line in lines)
         if len(text) > _LONGEST_HEADING or _LEADER.search(text) or not re.search(r"[^\W\d]", text):
             return None
-        if _CAPTION.match(text):
+        if _CAPTION.match(text) or (text[0].islower() and text[-1] == "."):
             return None
         if self._bookmarks and (depth := self._bookmarks.get(_letters(text))):
             return min(6, 1 + depth)
@@ -334,7 +345,8 @@ def _wraps(above: Run, below: Run, neighbours: list[Run]) -> bool:
         return False
     if not 0 < below.baseline - above.baseline < 3 * size or below.left > above.right:
         return False
-    if below.text[0].islower() and above.text[-1].isalpha() and above.right - above.left > _NARROWEST_COLUMN * size:
+    is_cut = (below.text[0].islower() and above.text[-1].isalpha()) or above.text.endswith(_JOINING_WORDS)
+    if is_cut and above.right - above.left > _NARROWEST_COLUMN * size:
         return True
     ends = [line.right for line in neighbours if abs(line.left - above.left) < 5 * size and line is not above]
     margin = max(ends, default=0)

@@ -22,6 +22,7 @@ from app.content.formats.symbols import BOXES
 _LINE = re.compile(rf"[^\s{BROKEN_WORD}][^\r\n{BROKEN_WORD}]*{BROKEN_WORD}?")
 _WORD = re.compile(r"\S+")
 _SENTENCE = re.compile(r"[a-z],? [a-z]")
+_FIGURES = re.compile(r"\d%? [-+]?\d")
 _LAST_DIGIT = re.compile(r"[0-9](?<=\S.)(?![0-9])")
 _BOLD = re.compile(r"bold|black|heavy|demi|-medi(?!um)|cmbx|sfbx|[-.,]bd?$|simhei", re.I)
 _MONOSPACED = re.compile(
@@ -179,7 +180,7 @@ class _Reader:
             return bisect_left(walls, left) < bisect_left(walls, right)
 
         widest = (_WIDEST_SPACE + 0.6 * style.monospaced) * style.size
-        if len(words) > 2 and _SENTENCE.search(self._text, start, end):
+        if len(words) > 2 and _SENTENCE.search(self._text, start, end) and not _FIGURES.search(self._text, start, end):
             # A justified line has wide spaces, but all alike.
             gaps = sorted([word.left - before.right for before, word in pairwise(words)])
             widest = min(max(widest, 1.3 * gaps[len(gaps) // 5]), 3 * style.size)
