@@ -59,3 +59,8 @@ def test_pages_without_text_or_with_a_broken_font_are_named():
 def test_a_number_that_is_none_means_damage():
     with pytest.raises(ToolError, match="damaged"):
         read(ofd(text("通知", "nan", 20)))
+
+
+def test_over_a_thousand_pages_are_read():
+    body = ofd(*(text(f"第{number}号通知已经发出", 22, 100) for number in range(1001)))
+    assert "[Page 1001]\n\n第1000号通知已经发出" in read(body).content

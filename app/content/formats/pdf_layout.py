@@ -17,6 +17,7 @@ from statistics import median
 from liteparse import LiteParse
 from liteparse.types import AnnotationRect, LayoutCell, ParsedPage, TextItem
 
+from app.content.formats.limits import MAX_PDF_PAGES
 from app.content.formats.pdf_characters import BROKEN_WORD
 from app.content.formats.pdf_grid import Cell, Table, extend, take_grids
 from app.content.formats.pdf_page import WIDE_CHARACTER, Box, Page, Run, lines_of, rows_of, words_of
@@ -54,7 +55,14 @@ def lay_out(pages: list[Page]) -> list[list[Block]]:
 @cache
 def _parser() -> LiteParse:
     # Its own OCR would download language data.
-    return LiteParse(ocr_enabled=False, quiet=True, extract_blocks=True, keep_headers_footers=True, extract_links=False)
+    return LiteParse(
+        ocr_enabled=False,
+        quiet=True,
+        extract_blocks=True,
+        keep_headers_footers=True,
+        extract_links=False,
+        max_pages=MAX_PDF_PAGES,
+    )
 
 
 def _blocks(page: Page, parsed: ParsedPage, grids: list[Table]) -> list[Block]:
@@ -92,7 +100,9 @@ def _blocks(page: Page, parsed: ParsedPage, grids: list[Table]) -> list[Block]:
 
 def _with_code(blocks: list[Block]) -> Iterator[Block]:
     """Lines in a monospaced font are code, but not a Chinese sentence that quotes a command."""
-    for is_code, group in groupby(blocks, lambda block: isinstance(block, Text) and all(x.monospaced for x in block.lines)):
+    for is_code, group in groupby(
+        blocks, lambda block: isinstance(block, Text) and all(x.monospaced for x in block.lines)
+    ):
         alike = list(group)
         lines = [line for block in alike if isinstance(block, Text) for line in block.lines]
         if is_code and len(lines) > 1:
