@@ -351,10 +351,10 @@ def test_listing_whose_words_line_up_stays_code():
 def test_code_that_is_set_widely_gains_no_spaces():
     def page(canvas):
         canvas.setFont("Courier", 10)
-        for x, token in [(72, "console"), (116, ".log"), (142, "(3,"), (168, "5);")]:
+        for x, token in [(72, "console"), (116, ".log"), (142, "(3,"), (168, "5);"), (192, "SET"), (212, "OF")]:
             canvas.drawString(x, 700, token)
 
-    assert "console.log(3, 5);" in read(drawn(page)).content
+    assert "console.log(3, 5); SET OF" in read(drawn(page)).content
 
 
 def test_bookmarks_make_headings_of_lines_that_look_like_text():

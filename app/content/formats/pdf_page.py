@@ -142,7 +142,7 @@ def joined(row: list[Run]) -> Run:
 
 
 def code_spaces(gap: float, size: float) -> str:
-    return " " * min(80, int(gap / (0.6 * size) + 0.4))
+    return " " * min(80, int(gap / (0.6 * size) + 0.55))
 
 
 def words_of(run: Run) -> list[Run]:

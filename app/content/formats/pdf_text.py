@@ -206,7 +206,7 @@ class _Reader:
         """A phrase as one run, or as one for each style if its ends differ."""
         first, last = words[0].start, words[-1].end - 1
         style = self._style(first)
-        if len(words) == 1 or self._style(words[-1].start) == style:
+        if len(words) == 1 or style == self._style(words[-1].start) == self._style(words[len(words) // 2].start):
             yield self._run(first, last + 1, words, style)
             return
         for style, group in groupby(words, lambda word: self._style(word.start)):
@@ -233,12 +233,13 @@ class _Reader:
             text = f"•{text[1:]}"
         left = min(words[0].left, words[-1].left)
         right = max(words[0].right, words[-1].right)
-        return Run(readable(text), left, right, *style[:4]), style
+        return Run(readable(text), left, right, *style[:3], style.monospaced and text[0] != "•"), style
 
     def _spaces(self, before: _Word, word: _Word, style: _Style) -> str:
         """PDFium puts a space in any gap, also between the widely set letters of a listing."""
         is_written = before.end < word.start and not api.FPDFText_IsGenerated(self._raw, before.end)
-        return code_spaces(word.left - before.right, style.size) or " " * is_written
+        parts_words = before.end < word.start and (self._text[before.end - 1] + self._text[word.start]).isalnum()
+        return code_spaces(word.left - before.right, style.size) or " " * (is_written or parts_words)
 
     def _turned_run(self, start: int, end: int, tilt: float) -> Iterator[tuple[Run, _Style]]:
         """Text at an angle, as a small run at its centre. Stamps in the margin and watermarks are left out."""
