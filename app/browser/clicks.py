@@ -88,6 +88,9 @@ class Clicks:
             self._notes["click: the page tried to post a form or change data, and that was not sent."] = None
         if shown.html == self._states[-1].html:
             self._notes[f"click: {_quoted(step)} changed nothing."] = None
+        if any(shown.html == state.html for state in self._states):
+            # A pager that starts again has been through all its pages.
+            self._clicked[step] = replace(target, is_repeatable=False)
         await self._keep(shown, target)
         return shown
 

@@ -6,7 +6,7 @@ import re
 import pytest
 from aiohttp import web
 
-from tests.browser.pages import FACT, STORY, SURROUNDINGS, page
+from tests.browser.pages import FACT, STORY, SURROUNDINGS, never, page
 
 NAMES = [f"Berth {number:02}" for number in range(1, 24)]
 ROWS = f"const names = {json.dumps(NAMES)}; let at = 0;"
@@ -99,7 +99,8 @@ async def test_a_row_that_two_pages_both_have_counts_twice(click):
 
 async def test_a_pager_that_starts_again_repeats_nothing(click):
     html = paged(turn="at %= 30; draw(); next.disabled = false").replace("next.disabled = at + 10 >= 23;", "")
-    assert berths(await click(html, *["Next"] * 5)) == NAMES
+    reply = await click(html, *["Next"] * 5)
+    assert berths(reply) == NAMES and "note" not in reply
 
 
 async def test_load_more(click):
@@ -283,3 +284,39 @@ async def test_a_label_that_was_listed_cut_short_matches(click):
     html = page(f'{STORY}<button onclick="this.after(`Five knots at most.`)">{label}</button>')
     listed = json.loads((await click(html, "Rules", fails=True))["message"].partition("clicked: ")[2][:-1])
     assert listed != label and "Five knots" in (await click(html, listed))["content"]
+
+
+async def test_an_accordion_keeps_the_answers_that_it_closes(click):
+    script = """const open_ = (at) => faq.innerHTML = [["Fuel?", "Only diesel."], ["Water?", "On the quay."]].map(
+        ([asked, answer], n) => `<div class="item ${n == at && "active"}"><div onclick="open_(${n})">${asked}</div>
+        ${n == at ? `<div role="tabpanel">${answer}</div>` : ""}</div>`).join(""); open_(0)"""
+    reply = await click(page(f'{STORY}<div id="faq"></div>', script), "Water?")
+    assert reply["content"].endswith("observatory.\n\nFuel?\n\nOnly diesel.\n\nWater?\n\nOn the quay.")
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("turn", ["for (;;);", "fetch('/never').then(draw)"], ids=["hangs", "waits"])
+async def test_a_step_that_does_not_end_keeps_what_was_shown(browser, site, turn):
+    site.handle("/never", never)
+    rendered = await browser.render(site.serve("/", paged(turn=turn)), seconds=6, click=("Next",) * 10)
+    assert NAMES[0] in rendered.states[0].html.decode() and "incomplete" in rendered.note
+
+
+async def test_questions_from_the_page_are_answered_no(click, site):
+    reply = await click(paged(turn="alert('Wait'); confirm('Delete?') ? fetch('/sent') : draw()"), "Next")
+    assert berths(reply) == NAMES[:20] and not site.seen("/sent")
+
+
+async def test_a_tab_that_holds_a_virtual_list_is_read_to_its_end(click):
+    script = """b.onclick = () => {
+        out.innerHTML = '<div id=pane style="height:200px;overflow:auto"><div id=list></div></div>';
+        (pane.onscroll = () => {
+            const first = Math.floor(pane.scrollTop / 50);
+            list.style = `box-sizing: border-box; height: 1150px; padding-top: ${first * 50}px`;
+            list.innerHTML = names.slice(first, first + 5)
+                .map(name => `<div style="height:50px">${name}</div>`).join("");
+        })();
+    }"""
+    assert (
+        berths(await click(page(f"{STORY}<button id=b>All</button><div id=out></div>", ROWS + script), "All")) == NAMES
+    )

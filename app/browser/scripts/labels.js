@@ -163,7 +163,9 @@ function openTabBeside(element) {
   for (const box of outwards(element, 3)) {
     const others = [...(parentOf(box)?.children ?? [])].filter((other) => other !== box && tagOf(other) === tagOf(box));
     const open = others.find((other) => [other, ...other.children].some(isOpen));
-    if (open) return captionOf(open).length <= LISTED_LABEL ? captionOf(open) : "";
+    // The open part of an accordion holds its text too.
+    const label = open && oneLine(open.innerText?.trim().split("\n")[0]);
+    if (open) return label.length <= LISTED_LABEL ? label : "";
   }
   return "";
 }
