@@ -90,12 +90,20 @@ def _blocks(page: Page, parsed: ParsedPage, grids: list[Table]) -> list[Block]:
             for upwards in (True, False) if (edges := _edges(table)) else ():
                 added = set(extend(table, edges, [run for text in texts for run in text], upwards=upwards))
                 texts = [[run for run in text if run not in added] for text in texts]
-    blocks = _untangled([tables.get(at) or Text(block.kind, texts[at]) for at, block in enumerate(verdicts)], page.runs)
+    blocks = _untangled(
+        [tables.get(at) or Text(_kind(block.kind, texts[at]), texts[at]) for at, block in enumerate(verdicts)],
+        page.runs,
+    )
     blocks, loose = _in_file_order(blocks, page.runs)
     missed = [Text("paragraph", lines_of(row)) for row in rows_of(run for run in runs if run not in taken)]
     for unplaced in (*loose, *grids, *missed):
         _insert(blocks, unplaced)
     return list(_with_code(blocks))
+
+
+def _kind(verdict: str, runs: list[Run]) -> str:
+    """A list of names in a monospaced font is still a list."""
+    return "list_item" if verdict == "code" and any(run.text[0] == "•" for run in runs) else verdict
 
 
 def _with_code(blocks: list[Block]) -> Iterator[Block]:
