@@ -14,7 +14,6 @@ _LEXEME = re.compile(
 _NAME = re.compile(r"[.#][^\s.#:>+~(\[]+")
 _PLAIN_NAME = re.compile(r"[.#][\w-]+")
 _NEEDS_NO_NAME = re.compile(r"\[[^][]*+\]|:not\([^()]*+\)")
-_NOT_PLAIN = re.compile(r"[(\[\\]")
 _CODE_POINT = re.compile(r"\\[0-9a-fA-F\\]")
 _TAG = re.compile(r"[a-zA-Z][\w-]*")
 _BEFORE_SUBJECT = re.compile(r"(?:.*[\s>+~])?", re.S)
@@ -96,7 +95,7 @@ def nest(selectors: str, parent: str) -> str:
 
 def split(selectors: str) -> list[tuple[str, str]]:
     """Each selector of a list, with a copy of equal length in which escapes and all in brackets are blanked out."""
-    if not _NOT_PLAIN.search(selectors):
+    if "(" not in selectors and "[" not in selectors and "\\" not in selectors:
         return [(text, text) for part in selectors.split(",") if (text := part.strip())]
     pieces, done, depth = [], 0, 0
     for lexeme in _LEXEME.finditer(selectors):

@@ -26,6 +26,7 @@ _NEXT = re.compile(
     r"|successiva|volgende|następna|далее|вперед|следующая"
 )
 _NUMBER = re.compile(r"(?:page |第 ?)?(\d{1,5})(?: ?页)?")
+_MAY_LEAD_ON = re.compile("|".join(words.pattern for words in (_NEXT_PAGE, _NEXT, _NUMBER)))
 _PAGING_KEY = re.compile(r".*(?:page|cursor|offset|start|next|skip).*|p|pg|pn|from|after|before|continue", re.I)
 _PAGE_SUFFIX = re.compile(r"[/_-]?(?:page|p(?=\W))\W?(\d{1,4})$")
 _PART_SUFFIX = re.compile(r"[/_-](\d{1,3})$")
@@ -59,10 +60,8 @@ def _candidates(document: Document, following: int) -> Iterator[tuple[Element, s
         text = link.text
         if len(text) > _LONGEST_LABEL or not (text.strip() or link.attr("aria-label") or link.attr("title")):
             continue
-        label = _label(link)
-        number = _NUMBER.fullmatch(label)
         # A lone » is as often the last page, which the address then shows.
-        if _NEXT_PAGE.fullmatch(label) or _NEXT.fullmatch(label) or (number and int(number[1]) == following):
+        if (found := _MAY_LEAD_ON.fullmatch(label := _label(link))) and int(found[1] or following) == following:
             yield link, label
 
 

@@ -45,7 +45,7 @@ def read_tree(tree: turbohtml.Document, source: Source, *, judge_only: bool = Fa
     excluded = find_matches(tree, source.exclude) if source.exclude else []
     if matches and source.exclude:
         matches = [match for match in matches if not match.closest(source.exclude)]
-    following = next_page(tree, base_url, source.url)
+    following = None if judge_only else next_page(tree, base_url, source.url)
     framed = None if source.selector or source.format in ("links", "html") else framed_file(tree, base_url, source.url)
 
     survey, metadata = clean_and_survey(tree, source)

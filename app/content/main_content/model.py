@@ -15,7 +15,7 @@ from app.content.main_content.tree import Indexes, Numbers
 from app.content.main_content.words import Words
 
 MODEL_FILE = Path(__file__).with_name("model.npz")
-_BLOCKS_AT_ONCE = 256
+_BLOCKS_AT_ONCE = 128
 _FORESTS = ("blocks", "stories", "threads")
 
 
@@ -52,9 +52,7 @@ class Forest:
         sums = []
         for start in range(0, table.shape[1], _BLOCKS_AT_ONCE):
             goes_right = table[self.feature, start : start + _BLOCKS_AT_ONCE] > self.threshold[:, None]
-            ruled_out = np.zeros((trees, goes_right.shape[1]), np.uint16)
-            for test, left_leaves in zip(self.test, self.left_leaves, strict=True):
-                ruled_out |= goes_right.take(test, axis=0) * left_leaves[:, None]
+            ruled_out = np.bitwise_or.reduce(goes_right.take(self.test, axis=0) * self.left_leaves[..., None])
             leaf = before_first_leaf + np.bitwise_count(ruled_out ^ (ruled_out + 1))
             sums.append(self.leaf_value.take(leaf).sum(axis=0))
         return np.concatenate(sums)

@@ -1,6 +1,7 @@
 """The page's tree as flat arrays, so that questions about ancestors and subtrees are a few numpy calls."""
 
 from dataclasses import dataclass
+from functools import cache
 from itertools import repeat
 from typing import Any
 
@@ -37,8 +38,9 @@ TAG_OF_ROLE: dict[str | None, int] = {
 }
 
 
+@cache
 def tag_set(tags: str) -> Mask:
-    """A table to index with `Tree.tag`: true for the given tags."""
+    """A table to index with `Tree.tag`: true for the given tags. It is shared, and must not be changed."""
     table = np.zeros(len(_TAG_CODES) + 1, np.bool_)
     table[[_TAG_CODES[tag] for tag in tags.split()]] = True
     return table

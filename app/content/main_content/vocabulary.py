@@ -1,6 +1,7 @@
 """What page authors call the parts of a page, in their markup and in their text."""
 
 import re
+from functools import cache
 
 _NAME_GROUPS = {
     "menu": "nav navbar navigation menu menus submenu megamenu menubar menuitem mainmenu topnav subnav topbar dropdown",
@@ -60,5 +61,6 @@ CHINESE_STOCK_PHRASES = re.compile(
 )
 
 
+@cache
 def bits_of(groups: str) -> int:
     return sum(GROUP_BITS[group] for group in groups.split())
