@@ -82,6 +82,7 @@ GAP = "<div id=tides></div>"
     [
         (f"{GAP}<h1>Tides</h1>{prose(2)}", f"<h2>Today</h2>{GAP}<h1>Tides</h1>{prose(2)}"),
         (f"<h1>Tides</h1>{GAP}<div>{prose(4)}</div>", f"<h1>Tides</h1><div>{prose(4)}</div>{GAP}"),
+        (f"<h1>Tides</h1><div>{GAP}</div><div>{prose(4)}</div>", f"<h1>Tides</h1><div>{GAP}</div>{prose(4)}"),
         (f"<h1>Tides</h1>{prose(2)}<div id=state class=tw-hidden></div>", f"<h1>Tides</h1>{prose(2)}{GAP}"),
         (f"<h1>Tides</h1>{f'{prose(8)}{GAP}' * 4}", "".join(f"{prose(8)}<div id=t{n}></div>" for n in range(4))),
     ],

@@ -5,7 +5,7 @@ Each sign is an amount or a count, in units such that 1 is a plain case of it. O
 
 import re
 from collections.abc import Iterable
-from itertools import islice
+from itertools import islice, takewhile
 
 from turbohtml import Comment, Element
 
@@ -95,7 +95,8 @@ def _likely_boxes(survey: Survey, places: Places) -> list[Element]:
 def _precedes_the_text(box: Element, survey: Survey) -> bool:
     if not box.closest(MAIN_REGION):
         return False
-    later = (part for part in islice(box.next_siblings, _NEAR_SIBLINGS) if isinstance(part, Element))
+    outer = [box, *takewhile(is_gap, near(box)[1:])][-1]
+    later = (part for part in islice(outer.next_siblings, _NEAR_SIBLINGS) if isinstance(part, Element))
     return any(size(part.text) > max(survey.core_size / 2, _PARAGRAPH) for part in later)
 
 
