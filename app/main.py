@@ -13,13 +13,17 @@ from app.api.guard import Guard, allowed_origins
 from app.api.monitor import Monitor
 from app.api.responses import explain_bug, explain_query, explain_routing
 from app.api.routes import docs, files, mcp, status, tools
+from app.models.catalog import TOOLS
 from app.net.client import Network
 from app.settings import Settings
+from app.tools.run import load_tool
 from app.tools.services import open_services
 
 
 def create_app(settings: Settings, *, network: Network | None = None) -> FastAPI:
     monitor = Monitor()
+    for name in TOOLS:
+        load_tool(name)  # Now, so that no call waits for an import.
 
     @asynccontextmanager
     async def lifespan(app: FastAPI) -> AsyncIterator[None]:
@@ -37,7 +41,8 @@ def create_app(settings: Settings, *, network: Network | None = None) -> FastAPI
         exception_handlers={HTTPException: explain_routing, RequestValidationError: explain_query, 500: explain_bug},
     )
     app.state.settings, app.state.monitor = settings, monitor
-    for routes in (tools, mcp, files, status, docs, searxng, firecrawl, open_webui):
+    app.router.routes += tools.routes
+    for routes in (mcp, files, status, docs, searxng, firecrawl, open_webui):
         app.include_router(routes.router)
     app.add_middleware(Guard, settings=settings, monitor=monitor)
     if settings.cors_origins:

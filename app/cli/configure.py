@@ -66,6 +66,9 @@ def _key_from(path: Path) -> str:
 
 def start_logging(level: str) -> None:
     """JSON lines on stderr. Libraries stay at warnings, since below that they log URLs and bodies."""
+    # The lines do not say where they came from, so records need not find out. See "Optimization" in the logging HOWTO.
+    logging._srcfile = None
+    logging.logThreads = logging.logProcesses = logging.logMultiprocessing = False
     handler = logging.StreamHandler()
     handler.setFormatter(_JsonLines())
     logging.basicConfig(level=logging.ERROR if level == "error" else logging.WARNING, handlers=[handler], force=True)

@@ -8,7 +8,7 @@ from collections.abc import Callable, Sequence
 from pkgutil import resolve_name
 
 from app.cli import exits
-from app.cli.parser import build_parser
+from app.cli.startup import start_up
 
 
 def dispatch(argv: Sequence[str] | None) -> int:
@@ -16,8 +16,9 @@ def dispatch(argv: Sequence[str] | None) -> int:
         # A redirected stream would take the locale's encoding, which may not hold a page's text.
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(encoding="utf-8", errors="backslashreplace")
-    # Workers start as `python -c`, which would import whatever `app` package the working directory holds.
-    os.environ["PYTHONSAFEPATH"] = "1"
+    start_up()
+    from app.cli.parser import build_parser
+
     options = build_parser().parse_args(argv)
     command: Callable[[Namespace], int] = resolve_name(options.run)
     try:

@@ -8,9 +8,8 @@ from app.errors import ToolError
 from app.models.base import Failure, Reply, join_notes
 from app.models.fetch import FetchedPage, PagesReply, WebFetchArguments, WebFetchReply
 from app.net.userinfo import without_userinfo
-from app.tools.run import shared_limits
+from app.tools.run import load_tool, shared_limits
 from app.tools.services import Call
-from app.tools.web_fetch import web_fetch
 
 _LATER_PAGES = re.compile(r"(.*)#page=(\d+)")
 
@@ -31,7 +30,9 @@ async def fetch_whole(given: dict[str, object], call: Call) -> Reply:
 
 async def _fetch(arguments: WebFetchArguments, call: Call) -> WebFetchReply | PagesReply | Failure:
     async with shared_limits("WebFetch", call.services):
-        return await web_fetch(arguments.model_copy(update={"max_length": sys.maxsize}), call)
+        reply = await load_tool("WebFetch")(arguments.model_copy(update={"max_length": sys.maxsize}), call)
+    assert isinstance(reply, WebFetchReply | PagesReply | Failure)
+    return reply
 
 
 async def _complete(page: FetchedPage, arguments: WebFetchArguments, call: Call) -> None:

@@ -3,31 +3,29 @@
 import asyncio
 from collections.abc import AsyncIterator, Awaitable, Callable
 from contextlib import asynccontextmanager
+from functools import cache
+from pkgutil import resolve_name
 from typing import Any
 
+from pydantic.alias_generators import to_snake
 from pydantic_core import PydanticSerializationError
 
 from app.errors import ToolError
 from app.models.base import Failure, Reply
 from app.models.catalog import TOOLS
-from app.tools.file_download import file_download
-from app.tools.http_request import http_request
-from app.tools.image_search import image_search
 from app.tools.services import Call, Services
-from app.tools.web_fetch import web_fetch
-from app.tools.web_search import web_search
 from app.unicode import well_formed
 
-_FUNCTIONS: dict[str, Callable[[Any, Call], Awaitable[Reply]]] = {
-    "WebSearch": web_search,
-    "WebFetch": web_fetch,
-    "HttpRequest": http_request,
-    "ImageSearch": image_search,
-    "FileDownload": file_download,
-}
 _WITH_DEADLINE = ("WebSearch", "WebFetch", "ImageSearch")
 # These tools keep the deadline themselves, to report what they have by then. This is only the backstop.
 _GRACE_SECONDS = 0.5
+
+
+@cache
+def load_tool(name: str) -> Callable[[Any, Call], Awaitable[Reply]]:
+    """WebFetch is `web_fetch` in web_fetch.py, and so on. A command imports only the one that it runs."""
+    function: Callable[[Any, Call], Awaitable[Reply]] = resolve_name("app.tools.{0}:{0}".format(to_snake(name)))
+    return function
 
 
 async def run_tool(name: str, given: object, call: Call) -> Reply:
@@ -35,7 +33,7 @@ async def run_tool(name: str, given: object, call: Call) -> Reply:
     try:
         arguments = TOOLS[name].arguments.parse(given)
         async with shared_limits(name, call.services):
-            reply = await _FUNCTIONS[name](arguments, call)
+            reply = await load_tool(name)(arguments, call)
     except ToolError as error:
         reply = Failure.of(error)
     return _writable(reply)

@@ -133,7 +133,7 @@ async def test_a_bug_has_the_same_error_body_and_names_its_request(service, monk
     async def broken(arguments, call):
         raise KeyError("secret")
 
-    monkeypatch.setitem(run._FUNCTIONS, "HttpRequest", broken)
+    monkeypatch.setattr(run, "load_tool", lambda _: broken)
     response = await service.client.post(
         "/tools/HttpRequest", json={"url": "localhost"}, headers={"connection": "close"}
     )

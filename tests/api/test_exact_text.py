@@ -90,7 +90,7 @@ async def test_a_lone_surrogate_from_any_other_source_is_replaced(call, monkeypa
     async def fail(arguments, call):
         raise ToolError("blocked", f"The page said {HALF}.")
 
-    monkeypatch.setitem(run._FUNCTIONS, "WebSearch", fail)
+    monkeypatch.setattr(run, "load_tool", lambda _: fail)
     assert (await call("WebSearch", '{"query": "q"}'))["error"]["message"] == "The page said \ufffd."
 
 

@@ -136,8 +136,10 @@ async def test_the_open_file_limit_is_raised():
     ("module", "unwanted"),
     [
         ("app.cli", {"pydantic", "argparse"}),
-        ("app.cli.dispatch", {"fastapi", "httpx", "asyncio", "pydantic_settings"}),
-        ("app.cli.call", {"fastapi", "mcp", "playwright", "numpy", "tqdm"}),
+        ("app.cli.dispatch", {"pydantic", "multiprocessing"}),
+        ("app.cli.parser", {"fastapi", "httpx", "asyncio", "pydantic_settings"}),
+        ("app.cli.call", {"fastapi", "mcp", "playwright", "numpy", "tqdm", "app.reading", "app.search"}),
+        ("app.tools.web_fetch", {"app.search", "turbohtml", "python_socks"}),
         ("app.main", {"mcp", "playwright", "numpy", "redis", "trafilatura"}),
     ],
 )
