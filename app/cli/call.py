@@ -20,6 +20,7 @@ from app.settings import Settings
 from app.tools.run import run_tool
 from app.tools.services import Call, open_services
 
+_OPENING_TAG = re.compile(r"^<web-content-\w+>\Z", re.MULTILINE)
 _TERMINAL_CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]")
 
 
@@ -30,7 +31,11 @@ def call_tool(options: Namespace) -> int:
     if options.json:
         _write(reply.model_dump_json(exclude_none=True, indent=2), sys.stdout)
     else:
-        for part, stream in zip(readable(reply), (sys.stderr, sys.stdout, sys.stderr), strict=True):
+        before, content, after = readable(reply)
+        if not sys.stdout.isatty() and (tag := _OPENING_TAG.search(before)):
+            # The content goes elsewhere, so they would enclose nothing.
+            before, after = before[: tag.start()], after.partition("\n")[2]
+        for part, stream in zip((before, content, after), (sys.stderr, sys.stdout, sys.stderr), strict=True):
             _write(part, stream)
     if isinstance(reply, Failure):
         return exits.MISUSED if reply.error.code == "invalid_argument" else exits.FAILED

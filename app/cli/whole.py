@@ -3,7 +3,7 @@
 import re
 import sys
 
-from app.content.landmarks import PAGE_LEVEL, Title, landmarks
+from app.content.landmarks import start_of_page
 from app.errors import ToolError
 from app.models.base import Failure, Reply, join_notes
 from app.models.fetch import FetchedPage, PagesReply, WebFetchArguments, WebFetchReply
@@ -49,16 +49,14 @@ async def _complete(page: FetchedPage, arguments: WebFetchArguments, call: Call)
             raise ToolError(rest.error.code, f"The pages from {done} on could not be read. {rest.error.message}")
         assert isinstance(rest, WebFetchReply)
         # Either part may hold something of the other's pages.
-        before, after = page.content[: _start_of(page.content, done)], rest.content[_start_of(rest.content, done) :]
+        before, after = (
+            page.content[: start_of_page(page.content, done)],
+            rest.content[start_of_page(rest.content, done) :],
+        )
         page.content = f"{before.rstrip()}\n\n{after}"
         page.total_length, page.next_page = len(page.content), rest.next_page
+        page.truncated, page.next_offset = False, None
         notes.append(rest.note)
     if len(notes) > 1:
         of_parts = (note and f"Part {number}: {note}" for number, note in enumerate(notes, 1))
         page.note = join_notes(f"This was read in {len(notes)} parts, which are joined.", *of_parts)
-
-
-def _start_of(content: str, number: int) -> int:
-    """Where the pages from this one on start."""
-    marks = (mark for mark in landmarks(content) if isinstance(mark, Title) and mark.level == PAGE_LEVEL)
-    return next((mark.start for mark in marks if int(mark.text.split()[1]) >= number), len(content))

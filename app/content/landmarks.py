@@ -95,3 +95,9 @@ def _underlined(content: str, rule_start: int, earliest: int) -> str:
     start = content.rfind("\n", 0, rule_start - 1) + 1
     stands_alone = start >= earliest and (start < 2 or content[start - 2] == "\n")
     return content[start : rule_start - 1] if stands_alone and rule_start - start < 200 else ""
+
+
+def start_of_page(content: str, number: int) -> int:
+    """Where the pages from this one on start."""
+    marks = (mark for mark in landmarks(content) if isinstance(mark, Title) and mark.level == PAGE_LEVEL)
+    return next((mark.start for mark in marks if int(mark.text.split()[1]) >= number), len(content))

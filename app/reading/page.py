@@ -74,6 +74,15 @@ class Page(msgspec.Struct):
     validators: dict[str, str] = {}
     """Request headers that ask the origin whether this is still the page."""
     file_url: str | None = None
+    partial: bool = False
+    file_digest: str = ""
+    """Of a PDF's bytes, which must stay the same from one part to the next."""
+
+    @property
+    def next_part(self) -> int | None:
+        """The page at which a PDF that is read in parts goes on."""
+        _, mark, number = (self.next_page or "").rpartition("#page=")
+        return int(number) if self.partial and mark and number.isdecimal() else None
 
     @classmethod
     def of(cls, document: Document, url: str, *, rendered: bool = False, note: str | None = None) -> "Page":
@@ -91,4 +100,5 @@ class Page(msgspec.Struct):
             anchors=document.anchors,
             omitted=document.omitted,
             next_page=document.next_page,
+            partial=document.partial,
         )

@@ -2,8 +2,12 @@
 
 import asyncio
 import re
+from dataclasses import replace
+
+import msgspec
 
 from app.concurrency import unforeseen
+from app.content.landmarks import start_of_page
 from app.errors import ToolError
 from app.net.response import Response
 from app.reading.backends import Backends
@@ -13,7 +17,7 @@ from app.reading.site import Sites, map_page
 from app.reading.snapshots import Snapshots
 from app.reading.walls import find_refusal
 
-_TOKEN = re.compile(r"[^\s;,=]{8,}")
+_TOKEN = re.compile(r"[^\s;,=]{6,}")
 
 
 class Reader:
@@ -33,7 +37,7 @@ class Reader:
                 else:
                     page = await Load(self._backends, request).run(previous)
                 is_long = request.keep_over is not None and len(page.content) > request.keep_over
-                if previous or page.validators or is_long:
+                if previous or page.validators or is_long or page.next_part:
                     await self.snapshots.keep(request, page)
         except TimeoutError:
             raise too_slow(request.deadline - started) from None
@@ -42,6 +46,24 @@ class Reader:
         except Exception as error:  # noqa: BLE001
             raise unforeseen(error) from None
         return page
+
+    async def add_part(self, request: PageRequest, page: Page) -> Page:
+        """A PDF's text with its next part after it, kept under the same snapshot."""
+        number = page.next_part or 1
+        url = f"{request.url.partition('#')[0]}#page={number}"
+        part = await self.read(replace(request, url=url, query=None, keep_over=None))
+        if part.file_digest != page.file_digest or (part.next_part or number + 1) <= number:
+            raise ToolError(
+                "page_changed", "The file has changed since its earlier pages were read. Start at offset 0."
+            )
+        grown = msgspec.structs.replace(
+            page,
+            content=f"{page.content}\n\n{part.content[start_of_page(part.content, number) :]}",
+            next_page=part.next_page,
+            note=part.note and f"Of the part from page {number}, which follows the earlier ones: {part.note}",
+        )
+        await self.snapshots.keep(request, grown)
+        return grown
 
     async def check_response(self, response: Response, deadline: float, body: bytes | None = None) -> None:
         """Raises what explains a response that the caller fetched itself, if it is a wall or its status is an error.

@@ -1,9 +1,8 @@
 """WebFetch: the first URLs that can be read, cut to the pieces that were asked for."""
 
 import asyncio
-import re
 from contextlib import suppress
-from dataclasses import asdict
+from dataclasses import asdict, replace
 
 from app.browser import PageGroup
 from app.errors import ToolError
@@ -16,17 +15,17 @@ from app.reading.pieces import Offer, Piece, make_offer, piece_at, share_room
 from app.reading.several import Batch, read_first, read_top, resume, shortfall
 from app.tools.services import Call
 
-_SECRET = re.compile(r"[^\s;,=]{6,}")
+_IN_PARTS = "This PDF is read in parts: totalLength counts those read so far, and nextOffset leads on to the rest."
 
 
 async def web_fetch(arguments: WebFetchArguments, call: Call) -> WebFetchReply | PagesReply | Failure:
     urls = list(dict.fromkeys(arguments.url))
     requests = _requests(urls, arguments, call)
     batch = await (_read_on if arguments.offset else _read)(requests, arguments, call)
-    attempts = [_without_secrets(attempt, arguments) for attempt in batch.attempts]
+    attempts = [attempt.model_copy(update={"url": without_userinfo(attempt.url)}) for attempt in batch.attempts]
     if not batch.results:
         return _failure(attempts)
-    pages = [_fetched(url, page, piece) for url, (page, piece) in batch.results.items()]
+    pages = [_fetched(url, page, piece, arguments) for url, (page, piece) in batch.results.items()]
     reply: WebFetchReply | PagesReply
     if arguments.read == 1:
         reply = WebFetchReply(**dict(pages[0]))
@@ -62,20 +61,14 @@ async def _read(requests: list[PageRequest], arguments: WebFetchArguments, call:
 
 async def _read_on(requests: list[PageRequest], arguments: WebFetchArguments, call: Call) -> Batch[tuple[Page, Piece]]:
     batch = await resume(call.services.reader, requests, arguments.snapshot, call.services.settings)
+    for request in requests:
+        while (page := batch.results.get(request.url)) and page.next_part and arguments.offset >= len(page.content):
+            batch.results[request.url] = await call.services.reader.add_part(request, page)
     note = "query is not applied together with offset." if arguments.query else None
     results = {
         url: (page, piece_at(page, arguments.offset, arguments.max_length, note)) for url, page in batch.results.items()
     }
     return Batch(results, batch.attempts)
-
-
-def _without_secrets(attempt: Attempt, arguments: WebFetchArguments) -> Attempt:
-    """A message may quote the server's answer, and that may quote the token which it refused."""
-    values = (arguments.headers or {}).values()
-    message = attempt.message
-    for secret in sorted({word for value in values for word in _SECRET.findall(value)}, key=len, reverse=True):
-        message = message.replace(secret, "…")
-    return Attempt(url=without_userinfo(attempt.url), code=attempt.code, message=message)
 
 
 def _failure(attempts: list[Attempt]) -> Failure:
@@ -139,7 +132,11 @@ def _origins(urls: list[str]) -> set[tuple[str, bytes, int]]:
     return origins
 
 
-def _fetched(url: str, page: Page, piece: Piece) -> FetchedPage:
+def _fetched(url: str, page: Page, piece: Piece, arguments: WebFetchArguments) -> FetchedPage:
+    if page.next_part and not piece.truncated:
+        piece = replace(piece, truncated=True, next_offset=len(page.content))
+    elif page.partial and arguments.query and not arguments.offset:
+        piece = replace(piece, truncated=True)
     return FetchedPage(
         url=without_userinfo(url),
         final_url=page.final_url,
@@ -150,7 +147,7 @@ def _fetched(url: str, page: Page, piece: Piece) -> FetchedPage:
         truncated=piece.truncated,
         total_length=len(page.content),
         next_offset=piece.next_offset,
-        snapshot=page.snapshot if piece.content != page.content else None,
+        snapshot=page.snapshot if piece.truncated or piece.content != page.content else None,
         outline=[OutlineEntry(**heading._asdict()) for heading in piece.outline] or None,
         omitted=[OmittedPart(**asdict(part)) for part in page.omitted] or None,
         next_page=page.next_page,
@@ -158,5 +155,5 @@ def _fetched(url: str, page: Page, piece: Piece) -> FetchedPage:
         published=page.published,
         author=page.author,
         file_url=page.file_url,
-        note=join_notes(page.note, piece.note),
+        note=join_notes(page.note, piece.note, _IN_PARTS if page.next_part else None),
     )

@@ -9,6 +9,7 @@ from aiohttp import web
 from app.api.readable import readable
 from app.models.fetch import PagesReply, WebFetchArguments
 from app.net.userinfo import without_userinfo
+from support.samples import drawn_pdf
 from tests.tools.test_web_fetch import article, manual
 
 
@@ -164,3 +165,15 @@ async def test_a_weak_match_is_called_one(service, site):
 )
 def test_where_the_password_of_a_url_ends(url, shown):
     assert without_userinfo(url) == shown
+
+
+async def test_next_offset_runs_through_the_parts_of_a_long_pdf(service, site):
+    pages = [[f"The tide of day {number} came in {'very ' * (number % 7)}late."] for number in range(1, 302)]
+    url = site.serve("/", drawn_pdf(*pages), "application/pdf")
+    reply = await service.ok("WebFetch", url=url, maxLength=4000)
+    text = reply["content"]
+    while reply["truncated"]:
+        reply = await service.ok("WebFetch", url=url, offset=reply["nextOffset"], snapshot=reply["snapshot"])
+        text += reply["content"]
+    assert re.findall(r"^\[Page (\d+)\]$", text, re.M) == [str(number) for number in range(1, 302)]
+    assert reply["totalLength"] == len(text) and "nextPage" not in reply

@@ -3,7 +3,7 @@
 import asyncio
 import hashlib
 from collections.abc import AsyncIterator, Awaitable, Callable, Iterable
-from contextlib import asynccontextmanager
+from contextlib import asynccontextmanager, suppress
 from dataclasses import dataclass, field
 from typing import TypeVar
 
@@ -61,7 +61,12 @@ class Caller:
         policy = services.network.policy.after_public_page if found else services.network.policy
         request = PageRequest(url, policy, deadline, view, public_url=self.call.public_url, group=self.group)
         async with self.calling("WebFetch"):
-            return await services.reader.read(request)
+            page = await services.reader.read(request)
+            # Where this stops short, the page's note and next page say so.
+            with suppress(ToolError):
+                while page.next_part:
+                    page = await services.reader.add_part(request, page)
+            return page
 
     @asynccontextmanager
     async def calling(self, tool: str) -> AsyncIterator[None]:
