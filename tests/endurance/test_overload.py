@@ -10,7 +10,7 @@ import pytest
 from support.html_pages import article
 from support.processes import serving_process
 from support.servers import eventually
-from support.standins import StandIn
+from support.standins import HOME, bing_page, relevant
 
 pytestmark = pytest.mark.slow
 
@@ -73,15 +73,16 @@ async def test_a_flood_is_bounded_starves_nobody_and_leaves_nothing(tmp_path, si
         await back_to_normal(service, tmp_path, before)
 
 
-async def test_a_flood_of_calls_that_each_read_many_pages_is_bounded_and_leaves_nothing(tmp_path, site, start_site):
+async def test_a_flood_of_calls_that_each_read_many_pages_is_bounded_and_leaves_nothing(tmp_path, site):
     close = {"Connection": "close"}
     page = site.serve("/page", article(), headers=close)
     links = "".join(f"<a href='{number}'>Part {number}</a>" for number in range(20))
     text = article() + links + "<button onclick='this.after(`Call channel 12.`)'>Contact</button>"
     slow = [site.serve(f"/manual/{number}", text, delay=1, headers=close) for number in range(20)]
     never = site.serve("/never", delay=600)
-    engine = StandIn(await start_site(), "bing", delay=1)
-    settings = {"max_calls": 60, "browser_queue": 4, "search_engines": "bing", "bing_via": "http"} | engine.settings
+    site.serve("/search", bing_page(relevant("survey boat")), delay=1, headers=close)
+    site.serve("/", HOME, headers=close)
+    settings = {"max_calls": 60, "browser_queue": 4, "search_engines": "bing", "bing_via": "http", "bing_url": site.url}
     async with (
         serving_process(tmp_path, **settings) as service,
         aiohttp.ClientSession(connector=aiohttp.TCPConnector(limit=0, force_close=True)) as session,
@@ -121,5 +122,4 @@ async def test_a_flood_of_calls_that_each_read_many_pages_is_bounded_and_leaves_
         outcomes = Counter(await asyncio.gather(*calls[1::3], *calls[2::3]))
         assert set(outcomes) - {"timeout"} == {"ok", "busy"}, outcomes
         assert "channel 12" in (await service.ok("WebFetch", url=slow[0], click=["Contact"]))["content"]
-        await engine.site.stop()
         await back_to_normal(service, tmp_path, before)
