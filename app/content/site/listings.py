@@ -19,6 +19,7 @@ from app.errors import ToolError
 
 MAX_LISTING_BYTES = 50 * 1024 * 1024
 """The most that the sitemaps protocol allows, once unpacked."""
+_OFTEN = 4
 _MAX_SITEMAPS = 2000
 _LOCATION = re.compile(r"<(?:(?!image|video)\w{1,20}:)?loc>\s{0,200}(?:<!\[CDATA\[)?([^<]{1,2000})")
 _MARKDOWN_LINK = re.compile(
@@ -52,6 +53,7 @@ class _SphinxIndex(msgspec.Struct):
     terms: dict[str, int | list[int]]
     titleterms: dict[str, int | list[int]] = {}
     alltitles: dict[str, list[tuple[int, str | None]]] = {}
+    indexentries: dict[str, list[list[int | str | bool | None]]] = {}
 
 
 class _Section(msgspec.Struct):
@@ -144,22 +146,28 @@ def _read_sphinx(text: str, listing: Listing, scope: Scope, leads: Leads) -> Non
     addresses = [
         resolve(listing.url, re.sub(r"(?:^|(?<=/))index/$", "", f"./{name}{listing.suffix}")) for name in index.docnames
     ]
-    pages: dict[int, tuple[Lead, set[int]]] = {}
+    pages: dict[int, tuple[Lead, dict[int, int]]] = {}
     for number, (address, title) in enumerate(zip(addresses, map(_plain, index.titles), strict=False)):
         if lead := leads.add(scope, address, title, title):
-            pages[number] = lead, set()
+            pages[number] = lead, {}
     for heading, places in index.alltitles.items():
         for number, _ in places:
             if number in pages:
                 leads.add(scope, addresses[number], label=heading)
-    for word, numbers in (*index.terms.items(), *index.titleterms.items()):
-        # Sphinx has stemmed the words, and a stem's stem can differ from it.
-        keys = [term_key(term) | 1 for term in {word.lower(), *terms(word)}]
-        for number in [numbers] if isinstance(numbers, int) else numbers:
-            if number in pages:
-                pages[number][1].update(keys)
-    for lead, page_keys in pages.values():
-        lead.bag, lead.length = pack_keys(page_keys), len(page_keys)
+    # The index has no counts. A word in a heading, or in the name of something that a page defines, stands for many.
+    defined = {
+        name: [n for place in places for n in place[:1] if isinstance(n, int)]
+        for name, places in index.indexentries.items()
+    }
+    for words, count in ((index.terms, 1), (index.titleterms, _OFTEN), (defined, _OFTEN)):
+        for word, numbers in words.items():
+            # Sphinx has stemmed the words, and a stem's stem can differ from it.
+            counts = dict.fromkeys(map(term_key, {word.lower(), *terms(word)}), count)
+            for number in [numbers] if isinstance(numbers, int) else numbers:
+                if number in pages:
+                    pages[number][1].update(counts)
+    for lead, counts in pages.values():
+        lead.bag, lead.length = pack_keys(key | count for key, count in counts.items()), len(counts)
 
 
 def _read_mkdocs(text: str, url: str, scope: Scope, leads: Leads) -> None:

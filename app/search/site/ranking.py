@@ -84,7 +84,7 @@ class Ranking:
     def text_score(self, entry: Entry) -> float:
         damping = _SATURATION * (1 - _LENGTH_WEIGHT + _LENGTH_WEIGHT * entry.length / self._usual_length)
         if entry.state is not State.READ:
-            damping = min(damping, _SATURATION / 2)  # An index may only say that a word is there.
+            damping = min(damping, _SATURATION * 0.75)  # An index may only say that a word is there.
         return sum(self.weights[term] * count / (count + damping) for term, count in self._matches[entry].counts)
 
     def hint(self, entry: Entry) -> float:
