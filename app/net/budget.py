@@ -3,6 +3,7 @@
 A body is still held while it is converted, so what a call draws is given back when the call ends.
 """
 
+import gc
 from collections.abc import Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
@@ -13,22 +14,29 @@ from app.settings import MEGABYTE
 
 # Not counted, so that ordinary pages are read while large bodies use up the budget.
 _FREE_BYTES = MEGABYTE
+# An error's traceback can keep a body in a reference cycle, and the collector goes by objects, not by their size.
+_BYTES_BETWEEN_COLLECTIONS = 32 * MEGABYTE
 
 
 @dataclass(slots=True)
 class BodyBudget:
     size: int
     used: int = 0
+    _released: int = 0
 
     @contextmanager
     def account(self) -> Iterator[None]:
         """Charge to one call all that is read in this block, and in the tasks that it starts."""
+        if self._released > _BYTES_BETWEEN_COLLECTIONS:
+            self._released = 0
+            gc.collect()
         account = _Account(self)
         token = _current.set(account)
         try:
             yield
         finally:
             _current.reset(token)
+            self._released += account.held
             account.hold(0)
             account.is_open = False
 
