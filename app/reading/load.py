@@ -1,6 +1,7 @@
 """Reads one URL: over plain HTTP where that gives the whole page, in the browser where it does not."""
 
 import asyncio
+import hashlib
 import mimetypes
 import re
 from contextlib import suppress
@@ -66,6 +67,7 @@ class Load:
 
     def __init__(self, backends: Backends, request: PageRequest) -> None:
         self._backends, self._request = backends, request
+        self.file_digest = ""
         self._view, self._deadline = request.view, request.deadline
         self._limit = page_limit(backends.settings.max_page_bytes)
         self._has_left_origin = False
@@ -336,6 +338,8 @@ class Load:
 
     def _source(self, body: bytes, url: str, content_type: str, status: int, rendered: bool) -> Source:
         view = self._view
+        if b"%PDF-" in body[:1024]:
+            self.file_digest = hashlib.sha256(body).hexdigest()
         wanted: TextFormat = "text" if view.format == "screenshot" or view.format == "map" else view.format
         seconds = self._deadline - _CONVERSION_SECONDS - asyncio.get_running_loop().time()
         source = Source(body, url, content_type, status, rendered, view.selector, wanted, max_bytes=self._limit.size)

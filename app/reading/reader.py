@@ -35,7 +35,9 @@ class Reader:
                 if request.view.format == "map":
                     page = await map_page(self.sites, request)
                 else:
-                    page = await Load(self._backends, request).run(previous)
+                    load = Load(self._backends, request)
+                    page = await load.run(previous)
+                    page.file_digest = load.file_digest or page.file_digest
                 is_long = request.keep_over is not None and len(page.content) > request.keep_over
                 if previous or page.validators or is_long or page.next_part:
                     await self.snapshots.keep(request, page)

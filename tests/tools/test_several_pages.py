@@ -177,3 +177,13 @@ async def test_next_offset_runs_through_the_parts_of_a_long_pdf(service, site):
         text += reply["content"]
     assert re.findall(r"^\[Page (\d+)\]$", text, re.M) == [str(number) for number in range(1, 302)]
     assert reply["totalLength"] == len(text) and "nextPage" not in reply
+
+
+async def test_the_parts_of_two_versions_of_a_pdf_are_not_joined(service, site):
+    def serve(word):
+        pages = [[f"The {word} of day {number} came {'very ' * (number % 7)}late."] for number in range(1, 302)]
+        return site.serve("/", drawn_pdf(*pages), "application/pdf")
+
+    first = await service.ok("WebFetch", url=serve("tide"), maxLength=100_000)
+    error = await service.error("WebFetch", url=serve("ship"), offset=first["nextOffset"], snapshot=first["snapshot"])
+    assert error["code"] == "page_changed"
