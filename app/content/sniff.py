@@ -155,14 +155,17 @@ def _binary_type(head: bytes, declared: str, named: str, *, wide: bool) -> str |
     if head.startswith(b"PK\x03\x04") and _OFFICE_FIRST_ENTRY.match(head, 30):
         folder = _OFFICE_FOLDER.search(head)
         return _OFFICE_FOLDERS[folder[1]] if folder else _first_of((declared, named), {DOCX, XLSX, PPTX}) or ZIP
+    sample = head[:4096]
+    controls = len(sample) - len(sample.translate(None, _CONTROL_BYTES))
+    # Some signatures lie inside a file, where JSON could spell them: a tar's is part of "mustard".
+    if not controls and sample.startswith((b'{"', b"{\n", b"[")):
+        return None
     magic: str | None = filetype.guess_mime(head[:8192]) if head else None
     if head.startswith(_OLE_HEADER):
         # A file's own streams are listed before those of the objects embedded in it.
         folded = head.lower()
         streams = [(at, kind) for name, kind in _OLE_STREAMS.items() if (at := folded.find(name)) >= 0]
         return min(streams)[1] if streams else magic or _first_of((declared, named), {DOC, XLS, PPT}) or BINARY
-    sample = head[:4096]
-    controls = len(sample) - len(sample.translate(None, _CONTROL_BYTES))
     # Some signatures are two letters: a table that starts with "BMI" is no bitmap.
     if magic and (controls or magic == declared or not (sample[:1].isalpha() and sample[:4].isascii())):
         return magic

@@ -57,6 +57,7 @@ def test_the_head_of_a_file_outranks_its_labels(extension):
         (b"Not found", "application/pdf", "a.pdf", sniff.PLAIN),
         (b"\x1b[31mred\x1b[0m\x0c", "", "", sniff.PLAIN),
         ("深圳天气".encode("gbk"), "", "", sniff.PLAIN),
+        (b'{"a": "'.ljust(256) + b'mustard"}', "application/json", "", sniff.JSON),
         (b"[link](a) text", "", "", sniff.PLAIN),
         (b'{"a": 1}', "application/ld+json", "", "application/ld+json"),
         (b"<note><to>A</to></note>", "text/xml", "", sniff.XML),
