@@ -1,29 +1,24 @@
 """Processes for conversions, which hold the GIL and can crash or spin: here they can be killed."""
 
 import asyncio
-import gc
-import multiprocessing
 import os
 import pickle
-import signal
 import socket
 import sys
-import traceback
 from collections.abc import Callable, Sequence
 from contextlib import AsyncExitStack, suppress
 from multiprocessing.process import BaseProcess
 from typing import Any, ParamSpec, TypeVar
 
+from app import worker_process
 from app.errors import ToolError
 from app.settings import MEGABYTE
 
 P = ParamSpec("P")
 T = TypeVar("T")
 _INLINE_CHARACTERS = 100_000
-_LENGTH_BYTES = 8
 # Longer than an ordinary page takes on a busy machine, so that those start no further processes.
 _QUICK_SECONDS = 0.15
-_OBJECTS_BETWEEN_COLLECTIONS = 20_000
 _SPARE_SECONDS = 5
 _MEDIUM_BYTES = MEGABYTE // 8
 _LARGE_BYTES = MEGABYTE // 2
@@ -45,8 +40,8 @@ class _Worker:
         self.jobs += 1
         if self._writer.is_closing():
             raise EOFError
-        self._writer.writelines((len(job).to_bytes(_LENGTH_BYTES), job))
-        length = int.from_bytes(await self._reader.readexactly(_LENGTH_BYTES))
+        self._writer.writelines((len(job).to_bytes(worker_process.LENGTH_BYTES), job))
+        length = int.from_bytes(await self._reader.readexactly(worker_process.LENGTH_BYTES))
         return pickle.loads(await self._reader.readexactly(length))
 
     @property
@@ -63,7 +58,7 @@ class Workers:
     """Large jobs can take only some of the processes, and a job that turns out slow lets the next one start."""
 
     def __init__(self, size: int, memory_mb: int, preload: Sequence[str]) -> None:
-        self._size, self._memory_mb = size, memory_mb
+        self._size, self._memory_bytes, self._preload = size, memory_mb * MEGABYTE, preload
         # One more than the cores, so that none stands idle while a job is handed over.
         self._quick = asyncio.Semaphore(size + 1)
         # How many jobs over each size may run at once. Each limit leaves places that only smaller jobs can take.
@@ -72,13 +67,6 @@ class Workers:
         self._idle: list[_Worker] = []
         self._starting: set[asyncio.Task[None]] = set()
         self._closed = False
-        os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
-        if sys.platform == "win32":
-            self._context = multiprocessing.get_context("spawn")
-        else:
-            # Workers are forked from a process that has the converters loaded: they start at once and share its memory.
-            self._context = multiprocessing.get_context("forkserver")
-            self._context.set_forkserver_preload([__name__, *preload])
 
     def warm_up(self) -> asyncio.Task[None]:
         task = asyncio.create_task(self._add_worker())
@@ -94,7 +82,8 @@ class Workers:
             with suppress(EOFError, ConnectionError):
                 result: T | ToolError = await self._run(job)
                 if isinstance(result, ToolError):
-                    raise result
+                    # A new error: this one would keep the job, in a cycle through its traceback.
+                    raise type(result)(*result.args)
                 return result
         raise ToolError("conversion_failed", "Converting this content crashed. FileDownload can save it as it is.")
 
@@ -160,49 +149,5 @@ class Workers:
     async def _add_worker(self) -> None:
         ours, theirs = socket.socketpair()
         with theirs:
-            process = self._context.Process(target=_serve, args=(theirs, self._memory_mb), daemon=True)
-            await asyncio.to_thread(process.start)
+            process = await asyncio.to_thread(worker_process.start, theirs, self._memory_bytes, self._preload)
         self._put_back(_Worker(process, *await asyncio.open_connection(sock=ours, limit=MEGABYTE)))
-
-
-def _serve(connection: socket.socket, memory_mb: int) -> None:
-    _confine(memory_mb)
-    gc.freeze()
-    # Most of what a job makes is freed when it ends, so garbage is best looked for then.
-    gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
-    with suppress(ConnectionError), connection, connection.makefile("rb") as incoming:
-        while length := int.from_bytes(incoming.read(_LENGTH_BYTES)):
-            answer = pickle.dumps(_call(incoming.read(length)), pickle.HIGHEST_PROTOCOL)
-            connection.sendall(len(answer).to_bytes(_LENGTH_BYTES) + answer)
-            gc.collect(1)
-
-
-def _call(job: bytes) -> object:
-    try:
-        function, arguments, options = pickle.loads(job)
-        return function(*arguments, **options)
-    except ToolError as error:
-        return error
-    except MemoryError:
-        message = "Converting this content needs more memory than WEBTOOLS_WORKER_MEMORY_MB. FileDownload can save it."
-        return ToolError("too_large", message)
-    except Exception as fault:  # noqa: BLE001 - parsers of strangers' bytes can raise anything
-        # Only the stack is logged: the exception's text could quote the content.
-        traceback.print_tb(fault.__traceback__)
-        message = f"This content could not be converted ({type(fault).__name__}). FileDownload can save it as it is."
-        return ToolError("conversion_failed", message)
-
-
-def _confine(memory_mb: int) -> None:
-    # Ctrl-C reaches the whole process group, and the server still has calls to finish.
-    signal.signal(signal.SIGINT, signal.SIG_IGN)
-    parent = multiprocessing.parent_process()
-    if sys.platform == "linux" and parent:
-        import fcntl
-        import resource
-
-        with suppress(ValueError):  # The service itself runs under a lower limit.
-            resource.setrlimit(resource.RLIMIT_DATA, (memory_mb * MEGABYTE, memory_mb * MEGABYTE))
-        # When the server dies its end of this pipe closes, and SIGIO ends us even in the middle of native code.
-        fcntl.fcntl(parent.sentinel, fcntl.F_SETOWN, os.getpid())
-        fcntl.fcntl(parent.sentinel, fcntl.F_SETFL, os.O_ASYNC)

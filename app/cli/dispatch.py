@@ -16,7 +16,7 @@ def dispatch(argv: Sequence[str] | None) -> int:
         # A redirected stream would take the locale's encoding, which may not hold a page's text.
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(encoding="utf-8", errors="backslashreplace")
-    start_up()
+    start_up(sys.argv[1:] if argv is None else argv)
     from app.cli.parser import build_parser
 
     options = build_parser().parse_args(argv)

@@ -140,10 +140,11 @@ async def test_the_open_file_limit_is_raised():
         ("app.cli.parser", {"fastapi", "httpx", "asyncio", "pydantic_settings"}),
         ("app.cli.call", {"fastapi", "mcp", "playwright", "numpy", "tqdm", "app.reading", "app.search"}),
         ("app.tools.web_fetch", {"app.search", "turbohtml", "python_socks"}),
+        ("app.worker_process, app.content.preload", {"asyncio", "pydantic"}),
         ("app.main", {"mcp", "playwright", "numpy", "redis", "trafilatura"}),
     ],
 )
 async def test_heavy_libraries_wait_until_they_are_used(module, unwanted):
     loaded = (await run(sys.executable, "-c", f"import sys, {module}; print(*sys.modules)")).stdout.split()
-    assert module in loaded
+    assert set(module.split(", ")) <= set(loaded)
     assert not unwanted.intersection(loaded)
