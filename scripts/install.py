@@ -16,16 +16,8 @@ FRAMEWORKS = ROOT / "tests/browser/frameworks"
 CLIENTS = ROOT / "tests/clients"
 GITEA = "gitea=1.25.5"
 IN_CI = os.environ.get("CI") == "true"
-FIND_BROWSER = """
-import sys
-from app.browser.locate import find_browser
-from app.settings import Settings
-try:
-    configured = Settings().browser_path
-except ValueError:  # The service names the bad setting when it starts.
-    configured = None
-sys.exit(configured is None and find_browser(None) is None)
-"""
+BROWSER_STAMP = VENV / "browser.stamp"
+NO_BROWSER = 3
 
 
 def say(message: str) -> None:
@@ -95,18 +87,26 @@ def install_packages(environment: Path, requirements: Path, *, with_project: boo
         sys.exit(f"install: could not install {requirements.name}; the cause is above")
 
 
-def install_browser() -> None:
-    python = python_in(VENV)
-    if run(python, "-c", FIND_BROWSER, quiet=True):
-        return
+def start_browser() -> int:
+    """The exit status of one launch, which prints the cure if it fails. The stamp gets the browser's path."""
+    with BROWSER_STAMP.open("wb") as stamp:
+        return subprocess.run([python_in(VENV), "-m", "app.cli.try_browser"], cwd=ROOT, stdout=stamp).returncode
+
+
+def install_browser() -> bool:
+    if BROWSER_STAMP.exists() and Path(os.fsdecode(BROWSER_STAMP.read_bytes().strip())).is_file():
+        return True
+    if (status := start_browser()) != NO_BROWSER:
+        return status == 0
     say("no browser found; downloading Chromium's headless shell")
-    playwright = (python, "-m", "playwright")
+    playwright = (python_in(VENV), "-m", "playwright")
     if run(*playwright, "install", "--only-shell", "chromium", quiet=True, seconds=300):
         if apt_prefix() is not None:
             run(*playwright, "install-deps", "chromium-headless-shell", quiet=True)
     elif not apt_install("chromium-headless-shell", "fonts-wqy-microhei"):
-        say("no browser could be installed, so pages that need scripts will fail; everything else works.")
         say("install Chrome, Edge or Chromium, or run: .venv/bin/playwright install --with-deps --only-shell chromium")
+        return False
+    return start_browser() == 0
 
 
 def install_test_programs() -> None:
@@ -144,13 +144,18 @@ def install_software() -> None:
 
 def main() -> None:
     parser = argparse.ArgumentParser(prog="scripts/install", description=__doc__)
+    parser.add_argument("--ocr", action="store_true", help="also what reads scans and the text in pictures")
     parser.add_argument("--dev", action="store_true", help="also what the tests and linters need")
     parser.add_argument("--clients", action="store_true", help="also the frameworks and apps that call the service")
     parser.add_argument("--software", action="store_true", help="also the applications whose pages the tests read")
     parser.add_argument("--peers", action="store_true", help="also the readers that the benchmarks compare with")
     parser.add_argument("--training", action="store_true", help="also what rebuilds the main-content model")
     options = parser.parse_args()
+    if sys.version_info < (3, 11):  # noqa: UP036
+        sys.exit("install: Python 3.11 or later is needed")
     install_packages(VENV, ROOT / "requirements.txt", with_project=True)
+    if options.ocr or (options.dev and IN_CI):
+        install_packages(VENV, ROOT / "requirements-ocr.txt")
     if options.dev:
         install_packages(VENV, ROOT / "requirements-dev.txt")
         install_test_programs()
@@ -163,7 +168,8 @@ def main() -> None:
     if options.peers:
         install_packages(ROOT / ".venv-peers", ROOT / "benchmarks/peers/requirements.txt")
     run(python_in(VENV), "-m", "compileall", "-q", "app")
-    install_browser()
+    if not install_browser():
+        say("there is no working browser, so pages that need scripts will fail; everything else works.")
 
 
 if __name__ == "__main__":

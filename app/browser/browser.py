@@ -6,12 +6,13 @@ import logging
 import time
 from collections.abc import AsyncIterator, Mapping
 from contextlib import asynccontextmanager
+from pathlib import Path
 from typing import TYPE_CHECKING, Literal
 
 from app.browser import faults
 from app.browser.fetched import Fetched
 from app.browser.group import PageGroup
-from app.browser.locate import find_browser
+from app.browser.locate import find_browsers
 from app.browser.rendered import NotAPage, Order, Rendered
 from app.browser.tasks import spawn
 from app.errors import ToolError
@@ -39,6 +40,7 @@ class Browser:
         self._lives: set[asyncio.Task[None]] = set()
         self._cleanups: set[asyncio.Task[None]] = set()
         self._closed = False
+        self._program = Path()
         self.waiting = 0
 
     @property
@@ -56,6 +58,11 @@ class Browser:
         """Start the browser in the background, unless it is running."""
         if self.state in ("stopped", "unavailable") and not self._closed:
             self._launch = asyncio.create_task(self._start())
+
+    async def start(self) -> Path:
+        """The browser that runs, once it does."""
+        await self._pool()
+        return self._program
 
     async def aclose(self) -> None:
         self._closed = True
@@ -168,9 +175,20 @@ class Browser:
             return faults.unforeseen_launch_failure()
 
     async def _open_pool(self) -> "Pool":
-        program = find_browser(self._settings.browser_path, headless=self._settings.browser_headless)
-        if program is None:
-            raise faults.not_installed(self._settings)
+        """On the first browser that starts. AppArmor, for one, denies a downloaded browser what it allows Chrome."""
+        found = find_browsers(self._settings.browser_path, headless=self._settings.browser_headless)
+        failures = []
+        for program in sorted(found, key=lambda program: program != self._program):
+            try:
+                pool = await self._launch_pool(program)
+            except ToolError as failure:
+                failures.append(failure)
+            else:
+                self._program = program
+                return pool
+        raise failures[0] if failures else faults.not_installed(self._settings)
+
+    async def _launch_pool(self, program: Path) -> "Pool":
         # Importing Playwright takes long enough to hold up other calls.
         await asyncio.to_thread(importlib.import_module, "app.browser.visit")
         from app.browser.chromium import Chromium

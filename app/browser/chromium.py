@@ -80,7 +80,7 @@ class Chromium:
             self._driver_process = next((each for each in self.process.parents() if each.ppid() == os.getpid()), None)
         except (Error, OSError, psutil.Error) as error:
             logger.warning("The browser did not start: %s", error)
-            raise faults.launch_failure(str(error), sandboxed=uses_sandbox(self.settings)) from None
+            raise faults.launch_failure(str(error), program, sandboxed=uses_sandbox(self.settings)) from None
 
     async def aclose(self) -> None:
         await self._cleanup.aclose()

@@ -1,8 +1,10 @@
 """The browser's failures, as errors that a model can act on."""
 
 import re
+from pathlib import Path
 from urllib.parse import urlsplit
 
+from app.browser import sandbox
 from app.errors import ToolError
 from app.net.client import too_many_redirects
 from app.net.gate import Gate
@@ -25,9 +27,9 @@ def not_installed(settings: Settings) -> ToolError:
     return ToolError("browser_unavailable", f"This needs a browser, and {cause}. {_INSTALL}")
 
 
-def launch_failure(log: str, *, sandboxed: bool) -> ToolError:
+def launch_failure(log: str, program: Path, *, sandboxed: bool) -> ToolError:
     if sandboxed and _SANDBOX_TROUBLE.search(log):
-        advice = "The service's operator can allow user namespaces, or set WEBTOOLS_BROWSER_SANDBOX=false."
+        advice = sandbox.cure(program)
         return ToolError("browser_unavailable", f"The browser's sandbox cannot start on this machine. {advice}")
     if "XServer" in log or "X server" in log:
         advice = "The service's operator can set WEBTOOLS_BROWSER_HEADLESS=true."

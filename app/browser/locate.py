@@ -21,9 +21,13 @@ _WINDOWS_APPS = (
 
 
 def find_browser(configured: Path | None, *, headless: bool = True) -> Path | None:
+    return next(find_browsers(configured, headless=headless), None)
+
+
+def find_browsers(configured: Path | None, *, headless: bool = True) -> Iterator[Path]:
     """A configured browser is never replaced by another. The headless shell is first: it needs far less CPU."""
     candidates = [configured.expanduser()] if configured else _candidates(headless)
-    return next((Path(found) for candidate in candidates if (found := shutil.which(candidate))), None)
+    return (Path(found) for candidate in candidates if (found := shutil.which(candidate)))
 
 
 def _candidates(headless: bool) -> Iterator[str | Path]:

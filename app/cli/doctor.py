@@ -105,14 +105,9 @@ async def _check_browser(services: Services) -> Check:
     path = find_browser(settings.browser_path, headless=settings.browser_headless)
     if path is None:
         return Check("browser", False, "none found; pages that need scripts cannot be read", _INSTALL_BROWSER)
-    # A page is opened for some URL. This one is never visited.
-    url = "http://127.0.0.1/"
     try:
-        async with (
-            asyncio.timeout(_SECONDS),
-            services.browser.page(url, policy=services.network.policy.also_allowing([url])),
-        ):
-            pass
+        async with asyncio.timeout(_SECONDS):
+            path = await services.browser.start()
     except TimeoutError:
         return Check("browser", False, f"{path} did not start in {_SECONDS} s", _INSTALL_BROWSER)
     except ToolError as error:

@@ -265,7 +265,7 @@ async def test_a_missing_or_broken_browser_says_what_to_do(folder, start_browser
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize("step", ["app.browser.browser.find_browser", "app.browser.chromium.launch"])
+@pytest.mark.parametrize("step", ["app.browser.browser.find_browsers", "app.browser.chromium.launch"])
 async def test_an_unforeseen_error_at_launch_is_not_for_good(folder, start_browser, site, monkeypatch, step):
     browser, url = start_browser(), site.serve("/", page(STORY))
     with monkeypatch.context() as patch, pytest.raises(ToolError) as caught:
@@ -278,4 +278,4 @@ async def test_an_unforeseen_error_at_launch_is_not_for_good(folder, start_brows
 
 @pytest.mark.parametrize("log", ["Chromium sandboxing failed!", "FATAL: No usable sandbox!"])
 def test_a_sandbox_that_cannot_start_names_its_setting(log):
-    assert "WEBTOOLS_BROWSER_SANDBOX=false" in faults.launch_failure(log, sandboxed=True).message
+    assert "WEBTOOLS_BROWSER_SANDBOX=false" in faults.launch_failure(log, Path("chrome"), sandboxed=True).message
