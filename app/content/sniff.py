@@ -157,8 +157,8 @@ def _binary_type(head: bytes, declared: str, named: str, *, wide: bool) -> str |
         return _OFFICE_FOLDERS[folder[1]] if folder else _first_of((declared, named), {DOCX, XLSX, PPTX}) or ZIP
     sample = head[:4096]
     controls = len(sample) - len(sample.translate(None, _CONTROL_BYTES))
-    # Some signatures lie inside a file, where JSON could spell them: a tar's is part of "mustard".
-    if not controls and sample.startswith((b'{"', b"{\n", b"[")):
+    # Some signatures lie inside a file, where JSON or markup could spell them: a tar's is part of "mustard".
+    if not controls and sample.startswith((b'{"', b"{\n", b"[", b"<")):
         return None
     magic: str | None = filetype.guess_mime(head[:8192]) if head else None
     if head.startswith(_OLE_HEADER):
