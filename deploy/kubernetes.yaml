@@ -20,7 +20,7 @@ spec:
         seccompProfile: { type: RuntimeDefault }
       containers:
         - name: webtools
-          image: agent-webtools:0.1.0
+          image: agent-webtools:0.2.0
           envFrom: [{ secretRef: { name: webtools } }]
           env:
             - { name: WEBTOOLS_REDIS_URL, value: "redis://webtools-redis:6379" }

@@ -13,7 +13,7 @@ from app.content.document import Document, Source
 from app.content.formats.limits import MAX_PDF_PAGES, MAX_XML_TAGS, check_limit, reading, unreadable
 from app.content.formats.numerals import ranges
 from app.content.formats.package import Package
-from app.content.formats.pdf_characters import UNKNOWN, readable, unknown_share
+from app.content.formats.pdf_characters import GIBBERISH, UNKNOWN, readable, unknown_share
 from app.content.formats.pdf_markdown import markdown
 from app.content.formats.pdf_page import WIDE_CHARACTER, Page, Rule, Run, merged_rules
 from app.content.formats.text import fenced
@@ -22,7 +22,6 @@ from app.content.landmarks import page_mark
 _DESCRIPTION = "OFD file"
 _WHY = "They are scans or pictures, or their fonts are broken."
 _POINTS = 72 / 25.4  # in a millimetre
-_GIBBERISH = 0.3
 _MAX_COLUMNS = 300
 _A4 = "0 0 210 297"
 _ESCAPE = re.compile(r"\\([\dA-Fa-f]{4})")
@@ -85,7 +84,7 @@ class _Reader:
                 self.forms.add(number)
             self._draw(content, _PAGE_MATRIX, page)
             page.horizontals, page.verticals = merged_rules(page.horizontals), merged_rules(page.verticals)
-            is_gibberish = unknown_share("".join(run.text for run in page.runs)) > _GIBBERISH
+            is_gibberish = unknown_share("".join(run.text for run in page.runs)) > GIBBERISH
             page.runs = [] if is_gibberish else list(chain.from_iterable(_lines(page.runs)))
             self.remarks[number] = remarks.get(entry.get("ID"), [])
 
