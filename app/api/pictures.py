@@ -39,9 +39,8 @@ def fit_picture(path: Path, max_parts: int, max_bytes: int) -> Fitted:
         picture = _in_rgb(ImageOps.exif_transpose(original))
     width, height = picture.size
     if height <= _MAX_SIDE or (height <= 2 * width and width > _PART_SIDE):
-        picture.thumbnail((_MAX_SIDE, _MAX_SIDE))
-        return Fitted([_encode(picture, max_bytes, is_photo)])
-    picture.thumbnail((_PART_SIDE, height))
+        return Fitted([_encode(_shrunk(picture, _MAX_SIDE / max(width, height)), max_bytes, is_photo)])
+    picture = _shrunk(picture, _PART_SIDE / width)
     step = _PART_SIDE - _OVERLAP
     count = max(1, min(math.ceil((picture.height - _OVERLAP) / step), max_parts))
     boxes = [(0, top, picture.width, min(top + _PART_SIDE, picture.height)) for top in range(0, count * step, step)]
@@ -51,6 +50,13 @@ def fit_picture(path: Path, max_parts: int, max_bytes: int) -> Fitted:
             f"The picture is tall, so only its top {bottom / picture.height:.0%} is attached. Its fileUrl has it all."
         )
     return Fitted([_encode(picture.crop(box), max_bytes // count, is_photo) for box in boxes], note)
+
+
+def _shrunk(picture: "Image", scale: float) -> "Image":
+    """Pillow's `thumbnail` can round a side down to nothing."""
+    if scale >= 1:
+        return picture
+    return picture.resize((max(1, round(picture.width * scale)), max(1, round(picture.height * scale))), reducing_gap=2)
 
 
 def _in_rgb(picture: "Image") -> "Image":
@@ -68,7 +74,7 @@ def _encode(picture: "Image", max_bytes: int, is_photo: bool) -> tuple[str, byte
     if not is_photo and len(data := _saved(picture, "PNG", compress_level=3)) <= max_bytes:
         return "image/png", data
     while len(data := _saved(picture, "JPEG", quality=80)) > max_bytes:
-        picture.thumbnail((math.ceil(picture.width * 0.8), math.ceil(picture.height * 0.8)))
+        picture = _shrunk(picture, 0.8)
     return "image/jpeg", data
 
 

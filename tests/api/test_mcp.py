@@ -67,7 +67,7 @@ async def test_a_page_cannot_forge_the_lines_around_it(service, site, tmp_path):
     assert (inside.strip(), after) == (forged, f"Untried: {urls[1]}")
     command = await run_webtools(tmp_path, "fetch", *urls)
     assert command.stdout.strip() == forged
-    assert re.search(rf"\n<(web-content-\w+)>\n</\1>\nUntried: {urls[1]}\n$", command.stderr)
+    assert command.stderr == f"URL: {urls[0]}\nUntried: {urls[1]}\n"
 
 
 async def test_failures_are_results_that_the_model_can_read(service, site):
@@ -89,9 +89,10 @@ async def test_a_screenshot_is_an_image(service, site):
 
 async def test_each_picture_of_several_is_named_and_one_that_is_damaged_costs_no_other(service, site):
     Image.new("RGB", (1000, 3000), "teal").save(file := io.BytesIO(), "PNG")
-    urls = [site.serve("/a", file.getvalue()[:200], "image/png"), site.serve("/b", file.getvalue(), "image/png")]
+    bodies = (file.getvalue()[:200], file.getvalue(), file.getvalue())
+    urls = [site.serve(f"/{number}", body, "image/png") for number, body in enumerate(bodies)]
     async with Client(f"{service.url}/mcp") as client:
-        result = await client.call_tool("WebFetch", {"url": urls, "read": 2})
+        result = await client.call_tool("WebFetch", {"url": urls, "read": 3})
     *_, caption, top, bottom = result.content
     assert caption.text.startswith(result.structured_content["pages"][-1]["fileUrl"]) and "2 parts" in caption.text
     sizes = [Image.open(io.BytesIO(base64.b64decode(part.data))).size for part in (top, bottom)]
