@@ -124,7 +124,8 @@ class Load:
         if document.failure:
             raise document.failure
         page = Page.of(document, url, note=document.render_reason and "A saved page is read without its scripts.")
-        page.file_url = url if _is_picture(document) else None
+        if _is_picture(document):
+            page.file_url = path.as_uri() if is_path(url) else url
         return page
 
     def _refuse_screenshot(self) -> None:

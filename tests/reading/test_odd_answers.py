@@ -3,6 +3,7 @@
 import pytest
 from aiohttp import web
 
+from support import samples
 from support.html_pages import article
 
 PAGE = article("<p>The harbour opens at six.</p>")
@@ -91,6 +92,9 @@ async def test_a_saved_files_path_is_read_where_it_is_its_link(service):
     assert (await service.error("WebFetch", url=str(path)))["code"] == "refused_address"
     services.links.issue(path, None)
     assert "opens at six" in (await service.ok("WebFetch", url=str(path)))["content"]
+    (picture := path.with_suffix(".png")).write_bytes(samples.image())
+    link = services.links.issue(picture, None)
+    assert (await service.ok("WebFetch", url=str(picture)))["fileUrl"] == link
 
 
 @pytest.mark.parametrize("status", [200, 503])
