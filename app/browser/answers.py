@@ -9,6 +9,7 @@ from urllib.parse import parse_qsl, unquote, urlsplit
 from playwright.async_api import CDPSession, Error
 
 from app.browser.page_scripts import Event
+from app.net.userinfo import tokens_in
 from app.page_states import Answer
 
 _SECRET_NAME = re.compile(
@@ -24,7 +25,6 @@ _NOT_CONTENT = re.compile(
     r"|[/._-](?:config|configuration|settings|manifest|env|flags)(?:\.json)?$",
     re.I,
 )
-_SHORTEST_SECRET = 6
 _SMALLEST, _LARGEST = 40, 2_000_000
 _MAX_READ = 12
 _READING_SECONDS = 0.5
@@ -55,7 +55,7 @@ class Answers:
 
     async def read(self, page_request: str, secrets: Iterable[str]) -> tuple[str, tuple[Answer, ...]]:
         """The page as the server sent it, and the largest answers, in order. No URL holds any part of `secrets`."""
-        parts = [part for secret in secrets for part in re.split(r"[\s;=,]+", secret) if len(part) >= _SHORTEST_SECRET]
+        parts = [part for secret in secrets for part in tokens_in(secret)]
         urls = [url for url in self._received if not any(part in url or part in unquote(url) for part in parts)]
         largest = set(sorted(urls, key=lambda url: -self._received[url][1])[:_MAX_READ])
         if urls := [url for url in urls if url in largest]:

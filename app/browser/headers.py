@@ -2,15 +2,13 @@
 
 import re
 from collections.abc import Mapping
-from contextlib import suppress
 
 import httpx
 from playwright.async_api import CDPSession
 
 from app.browser.page_scripts import Event
-from app.errors import ToolError
 from app.net.cookies import join_cookies
-from app.net.urls import keeps_origin, parse_url
+from app.net.urls import is_at_origin
 
 # Chromium sets these itself, and refuses a request that names one.
 _RESERVED = re.compile(
@@ -34,7 +32,7 @@ class OriginHeaders:
     def overrides(self, event: Event) -> Event:
         """The arguments of `Fetch.continueRequest` for a paused request. They hold for this hop of a redirect alone."""
         request, is_document = event["request"], event["resourceType"] == "Document"
-        if not self._is_own(request["url"]) or event.get("redirectedRequestId") in self._foreign:
+        if not is_at_origin(self._origin, request["url"]) or event.get("redirectedRequestId") in self._foreign:
             self._foreign.add(event["frameId"] if is_document else event["requestId"])
             return {}
         if not self._is_trusted(event["frameId"]):
@@ -47,11 +45,6 @@ class OriginHeaders:
         if "cookie" in ours:
             ours["cookie"] = join_cookies(ours["cookie"], sent.get("cookie", ""))
         return {"headers": [{"name": name, "value": value} for name, value in (sent | ours).items()]}
-
-    def _is_own(self, url: str) -> bool:
-        with suppress(ToolError):
-            return keeps_origin(self._origin, parse_url(url))
-        return False
 
     def _is_trusted(self, frame: str | None) -> bool:
         while frame in self._parents and frame not in self._foreign:

@@ -66,3 +66,11 @@ def keeps_origin(before: httpx.URL, after: httpx.URL) -> bool:
         return False
     change = (before.scheme, port_of(before), after.scheme, port_of(after))
     return change[:2] == change[2:] or change == ("http", 80, "https", 443)
+
+
+def is_at_origin(origin: httpx.URL, url: str) -> bool:
+    """`keeps_origin` for an address from a page, which may not be valid."""
+    try:
+        return keeps_origin(origin, parse_url(url))
+    except ToolError:
+        return False

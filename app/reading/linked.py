@@ -16,7 +16,7 @@ from app.content.document import Digest, Link
 from app.errors import ToolError
 from app.net.policy import AddressPolicy
 from app.net.response import SizeLimit
-from app.net.urls import keeps_origin, parse_url
+from app.net.urls import is_at_origin
 from app.reading.backends import Backends
 from app.reading.robots import check_robots
 
@@ -55,7 +55,7 @@ async def read_linked(
 
     async def read(link: Link) -> None:
         try:
-            own = headers if headers and _is_at(page, link) else {}
+            own = headers if headers and is_at_origin(page, link.url) else {}
             digest = await _cached(backends, link, page, policy, own, until, last_moment)
         except Exception as error:  # noqa: BLE001
             unforeseen(error)
@@ -67,12 +67,6 @@ async def read_linked(
     async with asyncio.TaskGroup() as tasks:
         start(links)
     return digests
-
-
-def _is_at(page: httpx.URL, link: Link) -> bool:
-    with suppress(ToolError):
-        return keeps_origin(page, parse_url(link.url))
-    return False
 
 
 async def _cached(

@@ -1,7 +1,6 @@
 """The service that reads pages. It fails only by raising ToolError."""
 
 import asyncio
-import re
 from dataclasses import replace
 
 import msgspec
@@ -10,14 +9,13 @@ from app.concurrency import unforeseen
 from app.content.landmarks import start_of_page
 from app.errors import ToolError
 from app.net.response import Response
+from app.net.userinfo import tokens_in
 from app.reading.backends import Backends
 from app.reading.load import Load
 from app.reading.page import Page, PageRequest, View
 from app.reading.site import Sites, map_page
 from app.reading.snapshots import Snapshots
 from app.reading.walls import find_refusal
-
-_TOKEN = re.compile(r"[^\s;,=]{6,}")
 
 
 class Reader:
@@ -80,7 +78,7 @@ class Reader:
 def _without_secrets(message: str, view: View) -> str:
     """An error page may quote the token that it was sent."""
     for _, value in view.headers:
-        for secret in _TOKEN.findall(value):
+        for secret in tokens_in(value):
             message = message.replace(secret, "***")
     return message
 

@@ -7,7 +7,6 @@ from itertools import pairwise
 from app.content.terms import STOP_TERMS, is_unspaced, terms
 
 _MAX_TERMS = 24
-_SHARPNESS = 1.0
 _PAIR, _ACROSS_WORDS = 0.7, 0.25
 # Chinese is matched in pairs of characters, and a pair that holds one of these is no word of the subject.
 _PARTICLES = frozenset("的了是吗么哪怎呢啥")
@@ -31,7 +30,7 @@ class Question:
         weights = []
         for place, (term, count) in enumerate(zip(self.terms, holders, strict=True)):
             # A word that the site lacks may be the caller's own, so it counts no more than a rare one.
-            weight = math.log(1 + (passages + 1) / (max(count, 2) + 0.5)) ** _SHARPNESS
+            weight = math.log(1 + (passages + 1) / (max(count, 2) + 0.5))
             if is_unspaced(term):
                 # A pair of characters that is rarer than those it overlaps is likely to span two words.
                 beside = [

@@ -3,7 +3,6 @@
 import asyncio
 import hashlib
 import time
-from base64 import b64encode
 from collections.abc import AsyncIterator
 from contextlib import AsyncExitStack, asynccontextmanager, suppress
 from dataclasses import dataclass, field
@@ -16,7 +15,7 @@ from app import __version__
 from app.content.site.scope import Scope, page_key
 from app.errors import ToolError
 from app.net.policy import AddressPolicy
-from app.net.urls import parse_url
+from app.net.urls import basic_credentials, parse_url
 from app.reading.backends import Backends
 from app.reading.site.client import SiteClient, SitePolicy, Throttle, pause_key
 from app.reading.site.crawl import Crawl
@@ -55,9 +54,7 @@ class Sites:
         deadline = request.deadline - min(_CLOSING_SECONDS, (request.deadline - now) / 4)
         headers = dict(request.headers)
         if url.userinfo:
-            headers.setdefault(
-                "authorization", f"Basic {b64encode(f'{url.username}:{url.password}'.encode()).decode()}"
-            )
+            headers.setdefault("authorization", basic_credentials(url))
             url = url.copy_with(userinfo=b"")
 
         async def connect(scope: Scope, is_public: bool) -> SiteClient:
