@@ -12,6 +12,7 @@ from pathlib import Path
 import httpx
 
 from app.browser import Fetched, NotAPage
+from app.content import sniff
 from app.content.clicked import convert_states
 from app.content.convert import convert, convert_or_list_links, render_reason
 from app.content.data_urls import find_data_urls
@@ -121,12 +122,18 @@ class Load:
             budget.draw(size)
             body = await asyncio.to_thread(path.read_bytes)
         document = await self._backends.workers.run(convert, self._source(body, url, "", 200, False))
+        self._note_version(document, body)
         if document.failure:
             raise document.failure
         page = Page.of(document, url, note=document.render_reason and "A saved page is read without its scripts.")
         if _is_picture(document):
             page.file_url = path.as_uri() if is_path(url) else url
         return page
+
+    def _note_version(self, document: Document, body: bytes) -> None:
+        """Going by what was read, since a PDF may come in a zip or a gzip."""
+        if document.content_type == sniff.PDF:
+            self.file_digest = hashlib.sha256(body).hexdigest()
 
     def _refuse_screenshot(self) -> None:
         if self._view.format == "screenshot":
@@ -174,6 +181,7 @@ class Load:
                 except MissingLastChunk as unended:
                     body, note = unended.body, _UNENDED
             document = await self._convert_with_links(body, response)
+            self._note_version(document, body)
             if not document.redirect:
                 document.note = join_notes(document.note, note)
                 validators = {} if note or document.partial else _validators(response)
@@ -339,8 +347,6 @@ class Load:
 
     def _source(self, body: bytes, url: str, content_type: str, status: int, rendered: bool) -> Source:
         view = self._view
-        if b"%PDF-" in body[:1024]:
-            self.file_digest = hashlib.sha256(body).hexdigest()
         wanted: TextFormat = "text" if view.format == "screenshot" or view.format == "map" else view.format
         seconds = self._deadline - _CONVERSION_SECONDS - asyncio.get_running_loop().time()
         source = Source(body, url, content_type, status, rendered, view.selector, wanted, max_bytes=self._limit.size)

@@ -50,7 +50,8 @@ class Reader:
     async def add_part(self, request: PageRequest, page: Page) -> Page:
         """A PDF's text with its next part after it, kept under the same snapshot."""
         number = page.next_part or 1
-        url = f"{request.url.partition('#')[0]}#page={number}"
+        # In a zip, the fragment also names the file.
+        url = f"{request.url.partition('#')[0]}#{(page.next_page or '').partition('#')[2]}"
         part = await self.read(replace(request, url=url, query=None, keep_over=None))
         if part.file_digest != page.file_digest or (part.next_part or number + 1) <= number:
             raise ToolError(

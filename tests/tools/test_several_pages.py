@@ -1,7 +1,9 @@
 """WebFetch's `read`, and what its other arguments may not be combined with."""
 
+import io
 import json
 import re
+import zipfile
 
 import pytest
 from aiohttp import web
@@ -187,3 +189,20 @@ async def test_the_parts_of_two_versions_of_a_pdf_are_not_joined(service, site):
     first = await service.ok("WebFetch", url=serve("tide"), maxLength=100_000)
     error = await service.error("WebFetch", url=serve("ship"), offset=first["nextOffset"], snapshot=first["snapshot"])
     assert error["code"] == "page_changed"
+
+
+async def test_a_long_pdf_in_a_zip_is_continued_unless_the_zip_has_changed(service, site):
+    def serve(word):
+        pages = [[f"The {word} of day {number} came {'very ' * (number % 7)}late."] for number in range(1, 302)]
+        with zipfile.ZipFile(file := io.BytesIO(), "w", zipfile.ZIP_DEFLATED) as archive:
+            archive.writestr("log.pdf", drawn_pdf(*pages))
+        return site.serve("/", file.getvalue(), "application/zip") + "#log.pdf"
+
+    def after(reply):
+        return {"offset": reply["nextOffset"], "snapshot": reply["snapshot"], "maxLength": 100_000}
+
+    url = serve("tide")
+    first = await service.ok("WebFetch", url=url, maxLength=100_000)
+    second = await service.ok("WebFetch", url=url, **after(first))
+    assert "The tide of day 101 came" in second["content"]
+    assert (await service.error("WebFetch", url=serve("ship"), **after(second)))["code"] == "page_changed"
